@@ -1,0 +1,2 @@
+class LoadError(Exception):
+    """A source cannot be fetched or read. The message names the file and the cause."""

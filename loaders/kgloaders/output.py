@@ -1,0 +1,163 @@
+"""Where a loader puts its tables, and the account of every row that it reads."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+log = logging.getLogger(__name__)
+
+NODES = pl.Schema(
+    {
+        "id": pl.String(),
+        "label": pl.String(),
+        "aliases": pl.List(pl.String),
+        "kind": pl.String(),
+        "lang": pl.String(),
+        "pos": pl.String(),
+        "gloss": pl.String(),
+        # For the label and then each alias: which sense of that word this is, from 1.
+        "ranks": pl.List(pl.UInt16),
+    }
+)
+STATEMENTS = pl.Schema(
+    {
+        "head": pl.String(),
+        "relation": pl.String(),
+        "tail": pl.String(),
+        "predicate": pl.String(),
+        "weight": pl.Float64(),
+        "sentence": pl.String(),
+        # Several, joined by |, where a merged file such as CSKG credits several.
+        "source": pl.String(),
+    }
+)
+_IDENTITY = ("head", "relation", "tail", "predicate", "source")
+SELF_LOOP = {"self-loop": pl.col("head") == pl.col("tail")}
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    languages: tuple[str, ...] = ("en",)
+    """Language codes, or the single word `all`."""
+    is_relation: Callable[[str], bool] = lambda name: False
+    """Whether a word names a known relation: it tells a first row of facts from a header."""
+
+    @property
+    def language_of_labels(self) -> str:
+        """The language of text that does not state its own."""
+        (only, *others) = self.languages
+        return "en" if others or only == "all" else only
+
+
+class Parts:
+    """A table written a frame at a time, as a folder of Parquet files."""
+
+    def __init__(self, folder: Path, schema: pl.Schema) -> None:
+        folder.mkdir(parents=True)
+        self._folder, self._schema = folder, schema
+        self.paths: list[Path] = []
+        self.add(pl.DataFrame(schema=schema))
+
+    def add(self, frame: pl.DataFrame) -> None:
+        """Write the schema's columns, with nulls for those that the frame lacks."""
+        if frame.is_empty() and self.paths:
+            return
+        self.paths.append(self._folder / f"{len(self.paths):06}.parquet")
+        frame.select(
+            (pl.col(name) if name in frame.columns else pl.lit(None)).cast(kind).alias(name)
+            for name, kind in self._schema.items()
+        ).write_parquet(self.paths[-1], compression="lz4", statistics=False)
+
+    def scan(self) -> pl.LazyFrame:
+        return pl.scan_parquet(self.paths, glob=False)
+
+
+class Output:
+    """A loader counts what it reads, then either drops each row with a reason or adds it."""
+
+    def __init__(self, source: str, folder: Path, scratch: Path, options: LoadOptions) -> None:
+        self.source, self.scratch, self.options = source, scratch, options
+        self.read = 0
+        self.kept = 0
+        self.dropped: Counter[str] = Counter()
+        self.notices: list[str] = []
+        self._nodes = Parts(folder / "nodes", NODES)
+        self._statements = Parts(folder / "statements", STATEMENTS)
+        self._hashes = pl.Series(dtype=pl.UInt64)
+
+    def notice(self, message: str) -> None:
+        self.notices.append(message)
+        log.warning(message)
+
+    def drop(self, reason: str, rows: int = 1) -> None:
+        if rows:
+            self.dropped[reason] += rows
+
+    def sift(self, frame: pl.DataFrame, rules: Mapping[str, pl.Expr]) -> pl.DataFrame:
+        """Drop each row for the first rule that holds of it, and return the rest."""
+        for reason, applies in rules.items():
+            rest = frame.remove(applies)
+            self.drop(reason, frame.height - rest.height)
+            frame = rest
+        return frame
+
+    def add_nodes(self, nodes: pl.DataFrame) -> None:
+        """Describe nodes. A node may be described more than once."""
+        self._nodes.add(nodes)
+
+    def add_statements(self, statements: pl.DataFrame, rows: int | None = None) -> pl.DataFrame:
+        """Keep statements, and return them without the self-loops.
+
+        `rows` is how many input rows they sum up, if not one each.
+        """
+        defaults = {
+            "predicate": pl.col("relation"),
+            "weight": pl.lit(1.0),
+            "source": pl.lit(self.source),
+        }
+        statements = self.sift(statements, SELF_LOOP).with_columns(
+            **{name: value for name, value in defaults.items() if name not in statements.columns}
+        )
+        self.kept += statements.height if rows is None else rows
+        self._hashes.append(statements.select(_IDENTITY).hash_rows())
+        self._statements.add(statements)
+        return statements
+
+    def finish(self) -> None:
+        self._drop_duplicates()
+        if self.read != self.kept + self.dropped.total():
+            raise AssertionError(
+                f"the {self.source} loader read {self.read} rows, kept {self.kept} "
+                f"and dropped {dict(self.dropped)}"
+            )
+
+    def _drop_duplicates(self) -> None:
+        """Keep the strongest of equal statements. Hashes only narrow down the rows to compare."""
+        ordered = self._hashes.sort()
+        repeated = ordered.filter(ordered == ordered.shift(1)).unique()
+        if repeated.is_empty():
+            return
+        suspect = self._hashes.is_in(repeated.implode()).arg_true()
+        duplicates = (
+            self._statements.scan()
+            .with_row_index()
+            .filter(pl.col("index").is_in(suspect.implode()))
+            .sort("weight", "index", descending=[True, False])
+            .filter(~pl.struct(_IDENTITY).is_first_distinct())
+            .collect()["index"]
+            .sort()
+        )
+        start = 0
+        for path in self._statements.paths:
+            part = pl.read_parquet(path, glob=False).with_row_index(offset=start)
+            first, last = duplicates.search_sorted(pl.Series([start, start + part.height]))
+            start += part.height
+            if first < last:
+                rest = part.remove(pl.col("index").is_in(duplicates[first:last].implode()))
+                rest.drop("index").write_parquet(path, compression="lz4", statistics=False)
+        self.kept -= len(duplicates)
+        self.drop("duplicate", len(duplicates))

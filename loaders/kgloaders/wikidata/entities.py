@@ -1,0 +1,142 @@
+"""The JSON dump: an array with one entity a line."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from kgloaders.delimited import chunks
+from kgloaders.errors import LoadError
+from kgloaders.files import InputFile
+from kgloaders.lines import line_blocks
+from kgloaders.output import Output
+from kgloaders.wikidata import commonsense
+from kgloaders.wikidata.commonsense import Candidates
+
+# Undeclared fields are skipped without being built, which is most of each entity.
+# Old dumps write an empty object as [], hence the lists in these unions.
+
+
+class _Text(msgspec.Struct, gc=False):
+    value: str
+
+
+class _English(msgspec.Struct, gc=False):
+    en: _Text | None = None
+
+
+class _EnglishAliases(msgspec.Struct, gc=False):
+    en: list[_Text] = []
+
+
+class _Value(msgspec.Struct, gc=False):
+    value: Any
+
+
+class _Snak(msgspec.Struct, gc=False):
+    datavalue: _Value | None = None
+
+
+class _Claim(msgspec.Struct, gc=False):
+    mainsnak: _Snak
+    rank: str = "normal"
+
+
+class _Entity(msgspec.Struct, gc=False):
+    id: str
+    labels: _English | list[Any] = []
+    descriptions: _English | list[Any] = []
+    aliases: _EnglishAliases | list[Any] = []
+    claims: dict[str, list[msgspec.Raw]] | list[Any] = {}
+
+
+_ENTITY = msgspec.json.Decoder(_Entity)
+_CLAIM = msgspec.json.Decoder(_Claim)
+_PREFIXES = {"item": "Q", "property": "P"}
+
+Row = tuple[str, str, str]
+
+
+def is_dump(file: InputFile) -> bool:
+    head = file.head()
+    return head[0] in "[{" and bool(re.search(r'"id": ?"[QP]\d+"', head))
+
+
+def read(file: InputFile, candidates: Candidates, output: Output) -> None:
+    for chunk in chunks(_common_nouns(file, output)):
+        claims = [row for entity_claims, _ in chunk for row in entity_claims]
+        texts = [row for _, entity_texts in chunk for row in entity_texts]
+        candidates.add(
+            pl.DataFrame(claims, schema=commonsense.CLAIMS, orient="row"),
+            pl.DataFrame(texts, schema=commonsense.TEXTS, orient="row"),
+        )
+
+
+def _common_nouns(file: InputFile, output: Output) -> Iterator[tuple[list[Row], list[Row]]]:
+    """The claims and texts of each entity whose own label does not rule it out."""
+    opened = closed = False
+    number = entities = 0
+    for block in line_blocks(file):
+        for line in block.removesuffix(b"\n").split(b"\n"):
+            number += 1
+            record = line.strip(b", \r")
+            if record in (b"", b"[", b"]"):
+                opened, closed = opened or record == b"[", closed or record == b"]"
+                continue
+            try:
+                entity = _ENTITY.decode(record)
+                texts = _texts(entity)
+                is_name = any(field == "label" and not text.islower() for _, field, text in texts)
+                claims = list(_claims(entity, is_name, output))
+            except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                raise LoadError(
+                    f"{file}, line {number}: not a whole entity ({error}). "
+                    "A dump has one entity a line; cut it only at the end of a line."
+                ) from error
+            entities += 1
+            if not is_name:
+                yield claims, texts
+    if opened and not closed:
+        output.notice(
+            f"{file} has no closing bracket: loaded as the head of a dump, {entities:,} entities."
+        )
+
+
+def _texts(entity: _Entity) -> list[Row]:
+    texts = [
+        (entity.id, field, by_language.en.value)
+        for field, by_language in (("label", entity.labels), ("gloss", entity.descriptions))
+        if isinstance(by_language, _English) and by_language.en
+    ]
+    if isinstance(entity.aliases, _EnglishAliases):
+        texts += [(entity.id, "alias", alias.value) for alias in entity.aliases.en]
+    return texts
+
+
+def _claims(entity: _Entity, is_name: bool, output: Output) -> Iterator[Row]:
+    for prop, encoded in entity.claims.items() if isinstance(entity.claims, dict) else ():
+        output.read += len(encoded)
+        if prop not in commonsense.RELATION_OF:
+            output.drop(commonsense.OTHER_PROPERTY, len(encoded))
+        elif is_name:
+            output.drop(commonsense.NOT_COMMON, len(encoded))
+        else:
+            claims = [_CLAIM.decode(claim) for claim in encoded]
+            # As in the truthy dump, only the best rank counts.
+            best = "preferred" if any(claim.rank == "preferred" for claim in claims) else "normal"
+            for claim in claims:
+                if claim.rank != best:
+                    output.drop("deprecated or outranked")
+                elif target := _target(claim.mainsnak):
+                    yield entity.id, prop, target
+                else:
+                    output.drop(commonsense.NO_ENTITY)
+
+
+def _target(snak: _Snak) -> str | None:
+    value = snak.datavalue and snak.datavalue.value
+    if not isinstance(value, dict) or value.get("entity-type") not in _PREFIXES:
+        return None
+    return value.get("id") or f"{_PREFIXES[value['entity-type']]}{value.get('numeric-id')}"
