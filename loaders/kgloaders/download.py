@@ -4,9 +4,9 @@ import logging
 import os
 from pathlib import Path
 
-import platformdirs
 import pooch
 
+from kgloaders.cache import cache_folder
 from kgloaders.catalog import Download, Source
 from kgloaders.errors import LoadError
 
@@ -14,10 +14,6 @@ log = logging.getLogger(__name__)
 
 _SYSTEM_WORDNETS = ("/usr/share/wordnet", "/usr/share/wordnet-3.0", "/usr/local/WordNet-3.0/dict")
 _TIMEOUT_SECONDS = 30
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("KGENGINE_CACHE") or platformdirs.user_cache_dir("kgengine"))
 
 
 def system_wordnet() -> Path | None:

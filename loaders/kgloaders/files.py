@@ -20,9 +20,9 @@ from kgloaders.progress import progress_bar
 
 _COMPRESSED = (".gz", ".bz2", ".xz")
 _TAR = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
-_DAMAGE = (
+_DAMAGE: tuple[type[Exception], ...] = (
     zlib.error,
-    isal_zlib.error,
+    cast(type[Exception], isal_zlib.error),
     lzma.LZMAError,
     tarfile.TarError,
     zipfile.BadZipFile,
@@ -148,7 +148,7 @@ def _unpack(path: Path) -> list[InputFile]:
     name = path.name.lower()
     size = path.stat().st_size
     if size == 0 or not name.endswith((".zip", *_TAR)):
-        return [InputFile(path, None, size, partial(path.open, "rb"))]
+        return [InputFile(path, None, size, lambda: path.open("rb"))]
     with _blamed_on(path):
         if name.endswith(".zip"):
             opener = _open_zip_member

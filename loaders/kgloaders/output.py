@@ -36,6 +36,10 @@ STATEMENTS = pl.Schema(
     }
 )
 _IDENTITY = ("head", "relation", "tail", "predicate", "source")
+# An edge's id is its head, relation and tail with spaces between them.
+_SPACE_IN_ID = {
+    "malformed row": pl.any_horizontal(pl.col("head", "tail").str.contains(" ", literal=True))
+}
 SELF_LOOP = {"self-loop": pl.col("head") == pl.col("tail")}
 
 
@@ -119,7 +123,7 @@ class Output:
             "weight": pl.lit(1.0),
             "source": pl.lit(self.source),
         }
-        statements = self.sift(statements, SELF_LOOP).with_columns(
+        statements = self.sift(statements, _SPACE_IN_ID | SELF_LOOP).with_columns(
             **{name: value for name, value in defaults.items() if name not in statements.columns}
         )
         self.kept += statements.height if rows is None else rows

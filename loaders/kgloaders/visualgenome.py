@@ -24,6 +24,7 @@ _ATTRIBUTE_SYNSETS = "attribute_synsets.json"
 _OTHER_FILES = re.compile(
     r"image_data|region_descriptions|question_answers|qa_to_region|objects|synsets|paragraphs"
 )
+_SYNSET = re.compile(r"\S+\.[nvasr]\.\d+")
 _ROW = pl.Schema(
     {
         "image": pl.Int64(),
@@ -115,9 +116,9 @@ def _scene_rows(image: int | None, scene: Json) -> Iterator[Row]:
 
 def _named(thing: Json) -> tuple[str | None, str | None]:
     """An object's name and synset. Several synsets stand for the words of a phrase, not for it."""
-    synsets = thing.get("synsets") or ()
+    synset, *others = thing.get("synsets") or [""]
     name = thing.get("name") or next(iter(thing.get("names") or ()), None)
-    return name, synsets[0] if len(synsets) == 1 else None
+    return name, synset if not others and _SYNSET.fullmatch(synset) else None
 
 
 def _sightings(rows: pl.DataFrame, synsets: pl.DataFrame, output: Output) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from kgloaders.delimited import chunks
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
 from kgloaders.output import Output
-from kgloaders.triples import records, rdf, table
+from kgloaders.triples import rdf, records, table
 from kgloaders.triples.fields import Fact
 
 FORMATS = "a file of facts (.csv, .tsv, .jsonl, or RDF such as .ttl and .nt)"

@@ -14,7 +14,7 @@ from rdflib.term import Node
 from kgloaders import words
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
-from kgloaders.output import Output
+from kgloaders.output import NODES, Output
 from kgloaders.triples.fields import Fact
 
 # JSON-LD is left out: its contexts make the parser fetch web addresses.
@@ -61,7 +61,7 @@ def facts(file: InputFile, syntax: str, output: Output) -> Iterator[Fact]:
             return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _local_name(node))
         return None
 
-    found, ends = [], set()
+    found, ends = [], set[Node]()
     for subject, predicate, value in graph:
         is_vocabulary = predicate in (RDF.type, RDFS.subClassOf) and str(value).startswith(
             _VOCABULARIES
@@ -87,7 +87,7 @@ def facts(file: InputFile, syntax: str, output: Output) -> Iterator[Fact]:
         for end in ends
         if not str(name(end)).startswith("/c/")
     )
-    schema = pl.Schema({"label": pl.String, "aliases": pl.List(pl.String), "gloss": pl.String})
+    schema = {name: NODES[name] for name in ("label", "aliases", "gloss")}
     nodes = pl.DataFrame(described, schema=schema, orient="row").select(
         words.label(pl.col("label")),
         pl.col("aliases").list.eval(words.label(pl.element())),

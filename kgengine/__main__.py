@@ -1,0 +1,3 @@
+from kgengine.cli import main
+
+main()

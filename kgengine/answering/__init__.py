@@ -1,0 +1,1 @@
+"""Answers grounded in the graph: mentions, paths, a pretrained reader, and their fusion."""

@@ -1,0 +1,23 @@
+"""The command line: a thin caller of the Python API."""
+
+import logging
+import os
+import sys
+
+from kgengine.errors import KgengineError
+
+
+def main() -> None:
+    from kgengine.cli.commands import app
+
+    notices = logging.StreamHandler()
+    for package in ("kgengine", "kgloaders"):
+        logging.getLogger(package).addHandler(notices)
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        app(prog_name="kgengine")
+    except BrokenPipeError:
+        # As in `kgengine query ... | head`. Python would complain again when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (KgengineError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""Read-only Cypher: the guard, the stores that run it, and its results."""

@@ -1,0 +1,62 @@
+"""The rows that a query returned."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, overload
+
+from kgengine.errors import QueryError
+
+if TYPE_CHECKING:
+    import pyarrow
+
+Row = dict[str, Any]
+
+
+class Result(Sequence[Row]):
+    """A sequence of rows, each a dict from column name to value.
+
+    A node is a dict of its properties. An edge also has `head`, `relation` and `tail`.
+    A path is `{"nodes": [...], "edges": [...]}`.
+    """
+
+    def __init__(self, columns: list[str], data: list[list[Any]] | pyarrow.Table) -> None:
+        self.columns = columns
+        self._data = data
+
+    @cached_property
+    def rows(self) -> list[list[Any]]:
+        """The rows as lists, in the order of `columns`."""
+        if isinstance(self._data, list):
+            return self._data
+        return list(map(list, zip(*(c.to_pylist() for c in self._data.columns), strict=True)))
+
+    def to_arrow(self) -> pyarrow.Table:
+        if not isinstance(self._data, list):
+            return self._data
+        import pyarrow
+
+        try:
+            columns = [[row[at] for row in self._data] for at in range(len(self.columns))]
+            return pyarrow.table(list(map(pyarrow.array, columns)), names=self.columns)
+        except (pyarrow.ArrowException, OverflowError) as error:
+            raise QueryError(f"A column mixes values that Arrow cannot: {error}") from error
+
+    def __len__(self) -> int:
+        return len(self._data)
+
+    def __iter__(self) -> Iterator[Row]:
+        return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        if isinstance(index, slice):
+            return list(Result(self.columns, self.rows[index]))
+        return dict(zip(self.columns, self.rows[index], strict=True))
+
+    def __repr__(self) -> str:
+        return f"<Result: {len(self):,} rows of {', '.join(self.columns)}>"

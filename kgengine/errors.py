@@ -1,0 +1,36 @@
+"""The errors that kgengine raises for bad input. Each message names the cause and the cure."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class KgengineError(Exception):
+    """The base of all of them."""
+
+
+class BuildError(KgengineError):
+    """A build stopped. The previous graph, if there was one, is unchanged."""
+
+
+class GraphError(KgengineError):
+    """A graph folder is missing, damaged or from a later release."""
+
+
+class QueryError(KgengineError):
+    """A Cypher query is invalid, does more than read, or passed a limit."""
+
+
+class InputError(KgengineError):
+    """A question, a file of questions, a model or an option cannot be used."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import into the command that installs what is missing."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise KgengineError(
+            f"This needs the package '{error.name}'. "
+            f"Install it with: pip install 'kgengine[{extra}]'"
+        ) from error

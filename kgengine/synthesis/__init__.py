@@ -1,0 +1,1 @@
+"""Training sets from the rows of a query."""

@@ -1,0 +1,75 @@
+"""From a query's rows to the stored facts that they name."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from kgengine.cypher.result import Result
+from kgengine.errors import InputError
+from kgengine.graph.adjacency import Adjacency
+
+_COLUMNS = ("head", "relation", "tail")
+_EXAMPLE = "MATCH (h)-[r:UsedFor]->(t) RETURN h.id AS head, type(r) AS relation, t.id AS tail"
+
+
+def facts_of(result: Result, graph: Adjacency, dropped: Counter[str]) -> pl.DataFrame:
+    """`edge`, `head`, `relation` and `tail` as numbers, once each and in the graph's order."""
+    if not result:
+        raise InputError("The query returned no rows, so there is nothing to ask about.")
+    named = _named_facts(result)
+    complete = named.drop_nulls()
+    dropped["row has no edge"] += named.height - complete.height
+    codes = {relation.name: code for code, relation in enumerate(graph.relations)}
+    wanted = complete.with_columns(
+        head_node=graph.find(complete["head"]),
+        tail_node=graph.find(complete["tail"]),
+        code=pl.col("relation").replace_strict(codes, default=-1, return_dtype=pl.Int64),
+    )
+    edges = np.flatnonzero(np.isin(graph.relation, wanted["code"].unique().to_numpy()))
+    ends = {"head_node": graph.head, "tail_node": graph.tail, "code": graph.relation}
+    stored = pl.DataFrame(
+        {"edge": edges, **{n: v[edges].astype(np.int64) for n, v in ends.items()}}
+    )
+    # An undirected pattern names an edge from either end. The stored direction is the true one.
+    turned = stored.rename({"head_node": "tail_node", "tail_node": "head_node"})
+    either_way = pl.concat([stored, turned], how="diagonal").unique(list(ends), keep="first")
+    matched = wanted.join(either_way, on=list(ends), how="left", maintain_order="left")
+    if (unknown := matched.filter(pl.col("edge").is_null())).height:
+        raise InputError(
+            f"The row {unknown.select(_COLUMNS).row(0)} is not an edge of the graph. "
+            f"head and tail must be ids, as in: {_EXAMPLE}"
+        )
+    facts = stored.join(matched, on="edge", how="semi").sort("edge")
+    dropped["duplicate"] += matched.height - facts.height
+    return facts.rename({"head_node": "head", "tail_node": "tail", "code": "relation"})
+
+
+def _named_facts(result: Result) -> pl.DataFrame:
+    schema = dict.fromkeys(_COLUMNS, pl.String)
+    by_name = {name.lower(): at for at, name in enumerate(result.columns)}
+    if by_name.keys() >= set(_COLUMNS):
+        table = result.to_arrow().select([by_name[name] for name in _COLUMNS])
+        frame = pl.DataFrame(table.rename_columns(list(_COLUMNS)))
+        if not any(kind.is_nested() for kind in frame.dtypes):
+            return frame.cast(pl.String)
+    rows: list[Sequence[str | None]] = []
+    for row in result.rows:
+        edges = [edge for value in row for edge in _edges_in(value)]
+        rows += ([edge.get(name) for name in _COLUMNS] for edge in edges or [{}])
+    frame = pl.DataFrame(rows, schema=schema, orient="row")
+    if frame["head"].is_null().all():
+        raise InputError(
+            f"The query returns {', '.join(result.columns)}. It must return a path, an edge, "
+            f"or the columns head, relation and tail (ids), as in: {_EXAMPLE}"
+        )
+    return frame
+
+
+def _edges_in(value: object) -> list[dict[str, str]]:
+    if isinstance(value, list):
+        return [edge for each in value for edge in _edges_in(each)]
+    if isinstance(value, dict):
+        return [value] if value.keys() >= set(_COLUMNS) else _edges_in(value.get("edges"))
+    return []
