@@ -1,4 +1,4 @@
-"""A whole build at a tenth, and at all, of CSKG's size, against ladybug's bare COPY of its tables."""
+"""A whole build, up to CSKG's size, against ladybug's bare COPY of the finished tables."""
 
 import json
 import shutil

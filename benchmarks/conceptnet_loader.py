@@ -20,7 +20,8 @@ from pathlib import Path
 from kgloaders.catalog import SOURCES
 from kgloaders.run import LoadOptions, load_source, source_files
 source = SOURCES["conceptnet"]
-report = load_source(source, source_files(source, [Path(sys.argv[1])]), Path(sys.argv[2]), LoadOptions())
+files = source_files(source, [Path(sys.argv[1])])
+report = load_source(source, files, Path(sys.argv[2]), LoadOptions())
 print(f"kgengine read {report.read:,} rows and kept {report.kept:,}", file=sys.stderr)
 """
 

@@ -35,7 +35,12 @@ def is_content(word: str) -> bool:
 
 @lru_cache(maxsize=1 << 18)
 def lemma(word: str) -> str:
-    return simplemma.lemmatize(word, "en", greedy=True).lower() if word.isalpha() else word
+    if not word.isalpha():
+        return word
+    base = simplemma.lemmatize(word, "en", greedy=True).lower()
+    # The user's own things are in no dictionary, and still have plurals.
+    is_new_plural = re.search("..[^siu]s$", base) and not simplemma.is_known(base, "en")
+    return base[:-1] if is_new_plural else base
 
 
 def keywords(text: str) -> list[str]:

@@ -18,6 +18,7 @@ class Mention:
     start: int
     stop: int
     term: int
+    """The node: a term, or an event of several words."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,16 @@ def find_mentions(texts: Sequence[str], graph: Adjacency) -> list[Passage]:
         for start, stop, phrase in _phrases(passage.words, texts[at])
     ]
     phrases = pl.DataFrame({"text": [c[-1] for c in candidates]}, schema={"text": pl.String})
-    terms = graph.find(phrases.select(words.term_id(words.label(pl.col("text")))).to_series())
+    label = words.label(pl.col("text"))
+    ids = phrases.select(
+        term=words.term_id(label), event=words.event_id(label), goal=words.event_id("to " + label)
+    )
     found = (
-        (at, Mention(start, stop, int(term)))
-        for (at, start, stop, _), term in zip(candidates, terms, strict=True)
-        if term >= 0
+        (at, Mention(start, stop, int(node)))
+        for column in ids
+        for (at, start, stop, _), node in zip(candidates, graph.find(column), strict=True)
+        # An event of one word is reached through its term.
+        if node >= 0 and (column.name == "term" or stop - start > 1)
     )
     for at, mention in dict.fromkeys(found):
         passages[at].mentions.append(mention)

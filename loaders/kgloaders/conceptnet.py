@@ -36,7 +36,7 @@ def _statements(file: InputFile, output: Output) -> Iterator[pl.DataFrame]:
     # Nine rows in ten go here, before they are split into columns.
     line_rules = {
         "malformed row": ~line.str.starts_with("/a/["),
-        "other language": ~line.str.contains(f"\t/c/{lang}/[^\t]*\t(?:/c/{lang}/|[^/])"),
+        "other language": ~line.str.contains(f"\t/c/{lang}/[^\t]*\t(?:/c/{lang}/|[^/{{])"),
     }
     row_rules = {
         "malformed row": pl.col("malformed") | ~info.str.ends_with("}"),

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from isal import isal_zlib
 from xopen import xopen
@@ -176,4 +176,6 @@ def _open_zip_member(path: Path, member: str) -> Iterator[IO[bytes]]:
 def _open_tar_member(path: Path, member: str) -> Iterator[IO[bytes]]:
     with tarfile.open(path) as archive:
         found = next(entry for entry in archive if entry.name == member)
-        yield cast(IO[bytes], archive.extractfile(found))
+        data = cast(Any, archive.extractfile(found))
+        data.raw.name = member  # It has the archive's name, which xopen would take for its format.
+        yield data

@@ -38,6 +38,8 @@ _RELATIONS: dict[Node, str] = {
     OWL.equivalentClass: "Synonym",
     OWL.disjointWith: "DistinctFrom",
 }
+# On some faults, rdflib's parsers fail with plain built-in errors.
+_NOT_RDF = (RdfError, SyntaxError, SAXException, ValueError, LookupError, AssertionError, TypeError)
 _VOCABULARIES = (str(RDF), str(RDFS), str(OWL), str(SKOS))
 
 
@@ -103,8 +105,7 @@ def _parse(file: InputFile, syntax: str) -> Graph:
         content = text.read()
     try:
         dataset.parse(data=content, format=syntax)
-    # On cut-off text, rdflib's Turtle parser fails with plain IndexError or AssertionError.
-    except (RdfError, SyntaxError, SAXException, ValueError, LookupError, AssertionError) as error:
+    except _NOT_RDF as error:
         cause = " ".join(str(error).split())[:200]
         raise LoadError(f"{file} is cut off or is not valid RDF ({syntax}): {cause}") from error
     except RecursionError as error:

@@ -1,0 +1,72 @@
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+import kgengine
+from kgengine import relations
+from kgloaders.catalog import SOURCES
+from kgloaders.run import LoadOptions, LoadReport, load_source, source_files
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA = ROOT / "tests" / "data"
+SAMPLE = ROOT / "kgengine" / "sample"
+SHARED = ROOT.parent / "shared" / "data"
+SMALL_READER = "google/flan-t5-small"
+COMMAND = (sys.executable, "-m", "kgengine")
+
+
+class Loaded(NamedTuple):
+    report: LoadReport
+    nodes: pl.DataFrame
+    statements: pl.DataFrame
+
+    @property
+    def facts(self):
+        return set(self.statements.select("head", "relation", "tail").rows())
+
+    def node(self, node_id):
+        return self.nodes.filter(id=node_id).row(0, named=True)
+
+
+def load(name, *paths, languages=("en",)):
+    options = LoadOptions(languages, lambda word: bool(relations.known_name(word)))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch) / name
+        report = load_source(SOURCES[name], source_files(SOURCES[name], paths), folder, options)
+        return Loaded(report, *(pl.read_parquet(folder / t) for t in ("nodes", "statements")))
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8", newline="")
+    return path
+
+
+def assertion(head, relation, tail, weight=1.0):
+    uri = f"/a/[/r/{relation}/,{head}/,{tail}/]"
+    return f'{uri}\t/r/{relation}\t{head}\t{tail}\t{{"weight": {weight}}}\n'
+
+
+def facts_file(folder, *facts):
+    return write(folder / "facts.csv", "\n".join(("head,relation,tail", *facts)) + "\n")
+
+
+def graph_of(folder, *facts, beside=()):
+    return kgengine.build(*beside, {"triples": facts_file(folder, *facts)}, graph=folder / "graph")
+
+
+def column(graph, query, **parameters):
+    return [row[0] for row in graph.query(query, parameters).rows]
+
+
+def edge_ids(graph):
+    return set(column(graph, "MATCH ()-[r]->() RETURN r.id"))
+
+
+def cli(*arguments, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
