@@ -1,11 +1,23 @@
 """One commonsense graph: query it in Cypher, answer from it, turn queries into training sets."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from kgengine.errors import BuildError, GraphError, InputError, KgengineError, QueryError
+
 __version__ = "0.1.0"
 
-from kgengine.api import Graph, build, open
-from kgengine.cypher.result import Result
-from kgengine.errors import BuildError, GraphError, InputError, KgengineError, QueryError
-from kgengine.question import Question
+if TYPE_CHECKING:
+    from kgengine.api import Graph, build, open
+    from kgengine.cypher.result import Result
+    from kgengine.question import Question
+else:
+    # Imported on first use, so that the command line can start its query engine before that.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'kgengine' has no attribute {name!r}")
+        return getattr(import_module("kgengine.api"), name)
+
 
 __all__ = [
     "BuildError",

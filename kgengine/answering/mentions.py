@@ -38,7 +38,7 @@ class Passage:
 
 
 def find_mentions(texts: Sequence[str], graph: Adjacency) -> list[Passage]:
-    texts = [unicodedata.normalize("NFC", text) for text in texts]
+    texts = [unicodedata.normalize("NFKC", text) for text in texts]
     passages = [Passage(english.words_of(text), []) for text in texts]
     candidates = [
         (at, start, stop, phrase)

@@ -4,12 +4,16 @@ import logging
 import os
 import sys
 
+from kgengine.cypher.process import start_early
 from kgengine.errors import KgengineError
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["query"]:
+        start_early()
     from kgengine.cli.commands import app
 
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     notices = logging.StreamHandler()
     for package in ("kgengine", "kgloaders"):
         logging.getLogger(package).addHandler(notices)

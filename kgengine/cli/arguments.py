@@ -1,33 +1,46 @@
 """Arguments and options that several commands share."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, TypeVar
 
+import click
 import msgspec
-from typer import Argument, Option
 
+from kgengine.api import DEFAULT_MODEL, DEFAULT_TIMEOUT
 from kgengine.errors import InputError
 
-GraphFolder = Annotated[
-    str | None,
-    Option(
-        "--graph",
-        metavar="DIR",
-        help="The graph's folder, or 'sample'. Default: KGENGINE_GRAPH, else your data folder.",
-    ),
-]
-Cypher = Annotated[str | None, Argument(metavar="CYPHER", help="A read-only query.")]
-CypherFile = Annotated[
-    Path | None, Option("--file", "-f", help="Read the query from a file, or from - for stdin.")
-]
-Parameters = Annotated[
-    list[str] | None,
-    Option("--param", metavar="NAME=VALUE", help="A value for $NAME: JSON, or else plain text."),
-]
-Timeout = Annotated[float, Option(metavar="SECONDS", help="Stop the query after this long.")]
-Model = Annotated[str, Option(help="The reader: a name on the Hugging Face hub, or a folder.")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Command = TypeVar("Command", bound=Callable[..., None])
+
+PATH = click.Path(path_type=Path)
+
+graph = click.option(
+    "--graph",
+    metavar="DIR",
+    help="The graph's folder, or 'sample'. Default: KGENGINE_GRAPH, else your data folder.",
+)
+model = click.option(
+    "--model", default=DEFAULT_MODEL, help="The reader: a Hugging Face name, or a folder."
+)
+json = click.option("--json", is_flag=True, help="Print JSON.")
+
+
+def cypher(command: Command) -> Command:
+    """A query: `cypher` or `file`, with `param` and `timeout`."""
+    for decorate in (
+        click.option("--timeout", default=DEFAULT_TIMEOUT, help="Seconds that a query may take."),
+        click.option(
+            "--param",
+            multiple=True,
+            metavar="NAME=VALUE",
+            help="A value for $NAME: JSON, or else plain text.",
+        ),
+        click.option("--file", "-f", type=PATH, help="Read the query from a file, or - for stdin."),
+        click.argument("cypher", required=False),
+    ):
+        command = decorate(command)
+    return command
 
 
 def query_text(cypher: str | None, file: Path | None) -> str:
@@ -42,9 +55,9 @@ def query_text(cypher: str | None, file: Path | None) -> str:
         raise InputError(f"{file} is not UTF-8 text. Save it with the UTF-8 encoding.") from error
 
 
-def parameter_values(assignments: list[str] | None) -> dict[str, Any]:
+def parameter_values(assignments: tuple[str, ...]) -> dict[str, Any]:
     values = {}
-    for assignment in assignments or ():
+    for assignment in assignments:
         name, equals, text = assignment.partition("=")
         if not equals:
             raise InputError(f"--param {assignment} has no value. Write --param NAME=VALUE.")

@@ -2,86 +2,67 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
+import click
 import msgspec
-import typer
-from typer import Argument, Option
 
 import kgengine
-from kgengine.api import DEFAULT_MODEL, DEFAULT_TIMEOUT
 from kgengine.cli import arguments as shared
 from kgengine.cli import reports, rows
 
-app = typer.Typer(
-    help="One commonsense graph: query it in Cypher, answer from it, and make training sets.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+Many = tuple[str, ...]
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"kgengine {kgengine.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(kgengine.__version__)
+def app() -> None:
+    """One commonsense graph: query it in Cypher, answer from it, and make training sets."""
 
 
 @app.command()
-def build(
-    sources: Annotated[
-        list[str] | None,
-        Argument(
-            metavar="[SOURCE[=PATH]]...",
-            help="wordnet, conceptnet, atomic, wikidata, visualgenome, cskg, triples (your own "
-            "facts) or sample. PATH is a file, archive or folder; without it the source is "
-            "downloaded. Default: the first five.",
-        ),
-    ] = None,
-    remove: Annotated[
-        list[str] | None, Option(metavar="SOURCE", help="Take a source out of the graph.")
-    ] = None,
-    lang: Annotated[
-        list[str] | None,
-        Option(metavar="CODES", help="ConceptNet's languages: en (the default), en,fr or all."),
-    ] = None,
-    graph: shared.GraphFolder = None,
-) -> None:
-    """Build the graph, or add to it. Sources that are not named stay as they are."""
-    built = kgengine.build(*sources or (), graph=graph, remove=remove or (), lang=lang or "en")
+@click.argument("sources", nargs=-1, metavar="[SOURCE[=PATH]]...")
+@click.option("--remove", multiple=True, metavar="SOURCE", help="Take a source out of the graph.")
+@click.option(
+    "--lang", multiple=True, default=["en"], help="ConceptNet's languages, as in en,fr, or all."
+)
+@shared.graph
+def build(sources: Many, remove: Many, lang: Many, graph: str | None) -> None:
+    """Build the graph, or add to it. Sources that are not named stay.
+
+    SOURCE is wordnet, conceptnet, atomic, wikidata or visualgenome (the default is all five),
+    cskg, triples (your own facts) or sample. PATH is a file, an archive or a folder. Without it,
+    the source is downloaded.
+    """
+    built = kgengine.build(*sources, graph=graph, remove=remove, lang=lang)
     print(reports.build_summary(built.info()))
 
 
 @app.command()
-def info(graph: shared.GraphFolder = None, json: shared.Json = False) -> None:
-    """Show the graph's counts, schema, provenance and licences."""
+@shared.graph
+@shared.json
+def info(graph: str | None, json: bool) -> None:
+    """Show counts, schema, provenance and licences."""
     described = kgengine.open(graph).info()
     print(reports.as_json(described) if json else reports.info(described))
 
 
 @app.command()
+@shared.cypher
+@click.option(
+    "--format",
+    type=click.Choice(rows.FORMATS, case_sensitive=False),
+    help="Default: by the ending of --out, else table.",
+)
+@click.option("--out", type=shared.PATH, help="Write to a file.")
+@shared.graph
 def query(
-    cypher: shared.Cypher = None,
-    file: shared.CypherFile = None,
-    param: shared.Parameters = None,
-    format: Annotated[
-        rows.Format | None,
-        Option(case_sensitive=False, help="Default: by the ending of --out, else table."),
-    ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Write to a file.")] = None,
-    timeout: shared.Timeout = DEFAULT_TIMEOUT,
-    graph: shared.GraphFolder = None,
+    cypher: str | None,
+    file: Path | None,
+    param: Many,
+    timeout: float,
+    format: str | None,
+    out: Path | None,
+    graph: str | None,
 ) -> None:
     """Run a read-only Cypher query."""
     text, parameters = shared.query_text(cypher, file), shared.parameter_values(param)
@@ -90,36 +71,41 @@ def query(
 
 
 @app.command()
-def ask(
-    question: str,
-    option: Annotated[
-        list[str] | None,
-        Option("--option", "-o", help="A possible answer. With none, the graph proposes some."),
-    ] = None,
-    model: shared.Model = DEFAULT_MODEL,
-    graph: shared.GraphFolder = None,
-    json: shared.Json = False,
-) -> None:
+@click.argument("question")
+@click.option(
+    "--option", "-o", multiple=True, help="A possible answer. With none, the graph proposes some."
+)
+@shared.model
+@shared.graph
+@shared.json
+def ask(question: str, option: Many, model: str, graph: str | None, json: bool) -> None:
     """Answer a question, and show the graph's evidence."""
     opened = kgengine.open(graph)
-    answer = opened.ask(question, option or (), model=model)
+    answer = opened.ask(question, option, model=model)
     if names := [name for name, source in opened.info()["sources"].items() if source["sample"]]:
         print(f"Sample facts stand in for: {', '.join(names)}.", file=sys.stderr)
     print(reports.as_json(answer) if json else reports.answer(answer))
 
 
 @app.command("eval")
+@click.argument("data", type=shared.PATH)
+@click.option("--limit", type=int, help="Score only this many questions, from the start.")
+@click.option("--predictions", type=shared.PATH, help="Write each prediction, as JSON Lines.")
+@shared.model
+@shared.graph
+@shared.json
 def evaluate(
-    data: Annotated[Path, Argument(help="JSON Lines: CommonsenseQA, OpenBookQA, or from synth.")],
-    model: shared.Model = DEFAULT_MODEL,
-    limit: Annotated[int | None, Option(metavar="N", help="Score the first N only.")] = None,
-    predictions: Annotated[
-        Path | None, Option(metavar="FILE", help="Write each prediction, as JSON Lines.")
-    ] = None,
-    graph: shared.GraphFolder = None,
-    json: shared.Json = False,
+    data: Path,
+    limit: int | None,
+    predictions: Path | None,
+    model: str,
+    graph: str | None,
+    json: bool,
 ) -> None:
-    """Score labelled questions, with and without the graph."""
+    """Score labelled questions, with and without the graph.
+
+    DATA is JSON Lines: CommonsenseQA, OpenBookQA, or a set from synth.
+    """
     if predictions and predictions.exists() and data.exists() and predictions.samefile(data):
         raise kgengine.InputError(f"--predictions would overwrite the questions in {data}.")
     opened = kgengine.open(graph)
@@ -133,20 +119,29 @@ def evaluate(
 
 
 @app.command()
+@shared.cypher
+@click.option("--out", type=shared.PATH, required=True, help="The folder for the training set.")
+@click.option("-n", type=int, help="At most this many questions in all.")
+@click.option("--options", default=3, help="Options for each question.")
+@click.option("--seed", default=0)
+@shared.graph
+@shared.json
 def synth(
-    out: Annotated[Path, Option(metavar="DIR", help="Where train, dev and test.jsonl go.")],
-    cypher: shared.Cypher = None,
-    file: shared.CypherFile = None,
-    param: shared.Parameters = None,
-    n: Annotated[int | None, Option("-n", help="At most this many questions in all.")] = None,
-    options: Annotated[int, Option(help="Options for each question.")] = 3,
-    seed: int = 0,
-    timeout: shared.Timeout = DEFAULT_TIMEOUT,
-    graph: shared.GraphFolder = None,
-    json: shared.Json = False,
+    cypher: str | None,
+    file: Path | None,
+    param: Many,
+    timeout: float,
+    out: Path,
+    n: int | None,
+    options: int,
+    seed: int,
+    graph: str | None,
+    json: bool,
 ) -> None:
-    """Make multiple-choice questions from a query that returns paths, edges, or the columns
-    head, relation and tail."""
+    """Make multiple-choice questions from a query's edges.
+
+    The query returns paths, edges, or the columns head, relation and tail (ids).
+    """
     text, parameters = shared.query_text(cypher, file), shared.parameter_values(param)
     with kgengine.open(graph) as opened:
         made = opened.synth(text, out, parameters, n=n, options=options, seed=seed, timeout=timeout)

@@ -5,7 +5,6 @@ import io
 import re
 import sys
 from collections.abc import Sequence
-from enum import StrEnum
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,19 +17,15 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"[=+@\t\r]|-(?![\d.]+$)")
 
 
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-    jsonl = "jsonl"
-    parquet = "parquet"
+FORMATS = ("table", "csv", "jsonl", "parquet")
 
 
-def write(result: Result, chosen: Format | None, out: Path | None) -> None:
+def write(result: Result, chosen: str | None, out: Path | None) -> None:
     ending = out.suffix[1:].lower() if out else ""
-    chosen = chosen or Format.__members__.get(ending, Format.table)
+    chosen = chosen or (ending if ending in FORMATS else "table")
     writer = {"table": _table, "csv": _csv, "jsonl": _jsonl, "parquet": _parquet}[chosen]
     if out is None:
-        if chosen == Format.parquet and sys.stdout.isatty():
+        if chosen == "parquet" and sys.stdout.isatty():
             raise InputError("Parquet is not text. Give --out FILE, or redirect the output.")
         writer(result, sys.stdout.buffer)
         sys.stdout.buffer.flush()

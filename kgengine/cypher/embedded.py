@@ -10,7 +10,7 @@ from typing import Any
 from kgengine import relations
 from kgengine.cypher.columns import column_names
 from kgengine.cypher.guard import checked_tokens, suggestion
-from kgengine.cypher.process import EngineError, Worker
+from kgengine.cypher.process import EngineError, Worker, new_worker
 from kgengine.cypher.result import Result
 from kgengine.cypher.tokens import Token, error_at
 from kgengine.errors import GraphError, QueryError
@@ -108,8 +108,8 @@ class EmbeddedStore:
             )
         except EngineError as error:
             raise _explained(str(error), cypher, tokens) from None
-        except (TypeError, OverflowError) as error:
-            raise QueryError(f"A parameter has a value that Cypher lacks: {error}") from error
+        except ValueError as error:
+            raise QueryError("Parameters must be plain text, numbers, lists or dicts.") from error
         finally:
             if worker.alive:
                 self._idle.append(worker)
@@ -131,7 +131,7 @@ class EmbeddedStore:
             return self._idle.pop()
         except IndexError:
             path = database_of(self._snapshot)
-        worker = Worker()
+        worker = new_worker()
         settings = {"database_path": os.fspath(path), "read_only": True, "max_db_size": _MAX_BYTES}
         try:
             worker.request({"open": settings})

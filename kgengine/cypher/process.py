@@ -83,6 +83,18 @@ class Worker:
         return False
 
 
+_started_early: list[Worker] = []
+
+
+def start_early() -> None:
+    """Let a worker import ladybug while this process is still importing the rest."""
+    _started_early.append(Worker())
+
+
+def new_worker() -> Worker:
+    return _started_early.pop() if _started_early else Worker()
+
+
 def timed_out(timeout: float) -> str:
     return (
         f"The query was stopped after {timeout:g} seconds. Narrow it, for instance by starting "

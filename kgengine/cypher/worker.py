@@ -1,9 +1,10 @@
 """The process in which ladybug runs. Its own limits are soft, so it must be possible to kill it.
 
 Run as a script, so that it starts fast. It reads requests on standard input and answers on
-standard output, each message as a length and a MessagePack body.
+standard output, each message as a length and a body in `marshal`, which needs no import.
 """
 
+import marshal
 import os
 import queue
 import struct
@@ -12,15 +13,13 @@ import threading
 from decimal import Decimal
 from typing import IO, Any
 
-import msgspec
-
 _LENGTH = struct.Struct("<Q")
 _ARROW_FROM_ROWS = 20_000
 _ARROW_TYPES = {"STRING", "INT64", "DOUBLE", "BOOL"}
 
 
-def send(pipe: IO[bytes], message: object) -> None:
-    body = msgspec.msgpack.encode(message)
+def send(pipe: IO[bytes], message: Any) -> None:
+    body = marshal.dumps(message)
     pipe.write(_LENGTH.pack(len(body)))
     pipe.write(body)
     pipe.flush()
@@ -33,7 +32,7 @@ def receive(pipe: IO[bytes]) -> Any:
         return None
     (length,) = _LENGTH.unpack(header)
     body = pipe.read(length)
-    return msgspec.msgpack.decode(body) if len(body) == length else None
+    return marshal.loads(body) if len(body) == length else None
 
 
 def _plain(value: Any) -> Any:
@@ -43,7 +42,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Decimal):
         return int(value) if value == int(value) and abs(value) < 2**63 else float(value)
     if not isinstance(value, dict):
-        return value
+        return value if isinstance(value, str | int | float | None) else str(value)
     if "_RELS" in value:
         nodes, edges = _plain(value["_NODES"]), _plain(value["_RELS"])
         # The variable of a variable-length pattern has only the inner nodes. It is its edges.

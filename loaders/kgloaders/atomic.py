@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 import polars as pl
 
 from kgloaders import words
-from kgloaders.delimited import chunks, csv_rows
+from kgloaders.delimited import csv_rows
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
-from kgloaders.lines import line_frames, tab_columns
+from kgloaders.lines import tab_frames
 from kgloaders.output import Output
+from kgloaders.streams import chunks
 
 FORMATS = "ATOMIC (v4 .csv or 2020 .tsv)"
 
@@ -80,12 +81,12 @@ def _v4_answers(file: InputFile) -> Iterator[tuple[str, str, str]]:
 
 def _read_2020(file: InputFile, output: Output) -> Iterator[pl.DataFrame]:
     rules = {
-        "malformed row": pl.col("malformed"),
+        "malformed row": pl.col("extra").is_not_null() | pl.col("predicate").is_null(),
         "unknown relation": ~pl.col("predicate").is_in(_RELATIONS),
     }
-    for lines in line_frames(file, whole_row="\t.*\t"):
-        output.read += lines.height
-        yield output.sift(tab_columns(lines, _COLUMNS), rules)
+    for rows in tab_frames(file, _COLUMNS, whole_row="\t.*\t"):
+        output.read += rows.height
+        yield output.sift(rows, rules)
 
 
 def _phrase(text: pl.Expr) -> pl.Expr:

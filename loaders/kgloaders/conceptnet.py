@@ -7,11 +7,14 @@ import polars as pl
 
 from kgloaders import words
 from kgloaders.files import InputFile
-from kgloaders.lines import line_frames, rebatched, tab_columns
+from kgloaders.lines import tab_frames
 from kgloaders.output import Output
+from kgloaders.streams import prefetched, rebatched
 
 FORMATS = "ConceptNet's assertions (.csv)"
 
+_COLUMNS = ["uri", "predicate", "head", "tail", "info"]
+_WHOLE_ROW = r'\t\{.*"weight".*\}$'
 _ASSERTION = re.compile(r"/a/\[[^\t]*\t/r/[^\t]+\t[^\t]+\t[^\t]+\t\{")
 
 
@@ -24,33 +27,33 @@ def load(files: list[InputFile], output: Output) -> None:
         if not _ASSERTION.match(file.head()):
             raise file.foreign(FORMATS)
     for file in files:
-        for batch in rebatched(_statements(file, output)):
-            kept = output.add_statements(batch)
-            output.add_nodes(words.nodes_of_ids(pl.concat([kept["head"], kept["tail"]])))
+        for batch in prefetched(rebatched(_statements(file, output))):
+            output.add_statements(batch)
+    output.add_nodes(words.nodes_of_ids(output.ends()))
 
 
 def _statements(file: InputFile, output: Output) -> Iterator[pl.DataFrame]:
     languages = output.options.languages
-    lang = "[^/\t]+" if "all" in languages else f"(?:{'|'.join(map(re.escape, languages))})"
-    line, head, tail, info = pl.col("line"), pl.col("head"), pl.col("tail"), pl.col("info")
-    # Nine rows in ten go here, before they are split into columns.
-    line_rules = {
-        "malformed row": ~line.str.starts_with("/a/["),
-        "other language": ~line.str.contains(f"\t/c/{lang}/[^\t]*\t(?:/c/{lang}/|[^/{{])"),
-    }
-    row_rules = {
-        "malformed row": pl.col("malformed") | ~info.str.ends_with("}"),
+    head, tail, info = pl.col("head"), pl.col("tail"), pl.col("info")
+
+    def is_foreign(end: pl.Expr) -> pl.Expr:
+        wanted = (end.str.starts_with("/c/" if c == "all" else f"/c/{c}/") for c in languages)
+        return end.str.starts_with("/c/") & ~pl.any_horizontal(wanted)
+
+    rules = {
+        "other language": is_foreign(tail),
+        "malformed row": ~info.str.ends_with("}").fill_null(False)
+        | pl.any_horizontal(pl.col("predicate", "head", "tail").is_null()),
         "web address": ~head.str.starts_with("/c/") | ~tail.str.starts_with("/c/"),
     }
     surface = info.str.extract(r'"surfaceText": ?("(?:[^"\\]|\\.)*")').str.json_decode(pl.String)
     weight = info.str.extract(r'"weight": ?([-+.\deE]+)').cast(pl.Float64, strict=False)
 
-    for lines in line_frames(file, whole_row=r"\t\{.*\"weight\".*\}$"):
-        output.read += lines.height
-        rows = tab_columns(
-            output.sift(lines, line_rules), ["uri", "predicate", "head", "tail", "info"]
-        )
-        rows = output.sift(rows, row_rules).select(
+    for rows in tab_frames(file, _COLUMNS, _WHOLE_ROW, unused=["uri", "extra"]):
+        output.read += rows.height
+        # Most rows go here, at the cost of one comparison.
+        rows = output.sift(rows, {"other language": is_foreign(head)})
+        rows = output.sift(rows, rules).select(
             head,
             tail,
             "predicate",

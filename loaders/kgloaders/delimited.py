@@ -1,16 +1,10 @@
 """CSV and TSV with quoting, a row at a time, with errors that name the line."""
 
 import csv
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Iterator
 
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
-
-T = TypeVar("T")
-
-_CHUNK_ROWS = 100_000
 
 
 def csv_rows(file: InputFile, separator: str = ",") -> Iterator[tuple[int, list[str]]]:
@@ -28,9 +22,3 @@ def csv_rows(file: InputFile, separator: str = ",") -> Iterator[tuple[int, list[
                 f"{file}, line {line}: {error}. The file is cut off, or a quote is unbalanced: "
                 'a cell that starts with " must end with one, and double those inside it.'
             ) from error
-
-
-def chunks(rows: Iterable[T]) -> Iterator[list[T]]:
-    remaining = iter(rows)
-    while chunk := list(islice(remaining, _CHUNK_ROWS)):
-        yield chunk

@@ -45,7 +45,7 @@ def _blamed_on(file: object) -> Iterator[None]:
         raise LoadError(f"{file} cannot be read: it is damaged or cut off ({error}).") from error
 
 
-class _Stream(io.RawIOBase):
+class _Stream(io.BufferedIOBase):
     """Blames the file for failures of reading only, so that a full disk is not called damage."""
 
     def __init__(self, file: "InputFile", data: IO[bytes], on_read: Callable[[], None]) -> None:
@@ -54,11 +54,17 @@ class _Stream(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+    def read(self, size: int | None = -1) -> bytes:
         with _blamed_on(self._file):
-            count = cast(io.BufferedIOBase, self._data).readinto(buffer)
+            data = self._data.read(-1 if size is None else size)
         self._on_read()
-        return count
+        return data
+
+    read1 = read
+
+    def readline(self, size: int | None = -1) -> bytes:
+        with _blamed_on(self._file):
+            return self._data.readline(-1 if size is None else size)
 
 
 @dataclass(frozen=True)
@@ -90,7 +96,7 @@ class InputFile:
             xopen(raw, "rb", threads=0) as data,
             progress_bar(self.location.name, self.size) as report,
         ):
-            yield io.BufferedReader(_Stream(self, data, lambda: report(raw.tell())), 1 << 16)
+            yield cast(IO[bytes], _Stream(self, data, lambda: report(raw.tell())))
 
     @contextmanager
     def open_text(self) -> Iterator[IO[str]]:

@@ -6,8 +6,9 @@ import polars as pl
 
 from kgloaders import words
 from kgloaders.files import InputFile
-from kgloaders.lines import line_frames, rebatched, tab_columns
+from kgloaders.lines import tab_frames
 from kgloaders.output import Output
+from kgloaders.streams import prefetched, rebatched
 
 # The other names that KGTK accepts for its three required columns.
 _ALIASES = {
@@ -33,21 +34,21 @@ def is_edge_file(file: InputFile) -> bool:
 
 def edge_rows(file: InputFile, output: Output) -> Iterator[pl.DataFrame]:
     """Counted rows with `head`, `relation`, `tail` and the optional columns. Empty is null."""
-    return rebatched(_edge_rows(file, output))
+    return prefetched(rebatched(_edge_rows(file, output)))
 
 
 def _edge_rows(file: InputFile, output: Output) -> Iterator[pl.DataFrame]:
     columns = _columns(file)
     cells = [
-        (pl.col(name).replace("", None) if name in columns else pl.lit(None, pl.String)).alias(name)
+        (pl.col(name) if name in columns else pl.lit(None, pl.String)).alias(name)
         for name in (*_REQUIRED, *_OPTIONAL)
     ]
     header = 1
-    for lines in line_frames(file, whole_row=f"(\t[^\t]*){{{len(columns) - 1}}}"):
-        lines = lines.slice(header).remove(pl.col("line").str.starts_with("#"))
+    for rows in tab_frames(file, columns, whole_row=f"(\t[^\t]*){{{len(columns) - 1}}}"):
+        rows = rows.slice(header).remove(pl.first().str.starts_with("#"))
         header = 0
-        output.read += lines.height
-        rows = output.sift(tab_columns(lines, columns), {"malformed row": pl.col("malformed")})
+        output.read += rows.height
+        rows = output.sift(rows, {"malformed row": pl.col("extra").is_not_null()})
         empty = pl.any_horizontal(pl.col(_REQUIRED).is_null())
         rows = output.sift(rows.select(cells), {"empty cell": empty})
         yield rows.rename({"node1": "head", "node2": "tail"})

@@ -2,73 +2,76 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import IO
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
+from typing import Any
 
 import polars as pl
 
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
+from kgloaders.streams import chunks, prefetched
 
-BLOCK_BYTES = 16 << 20
+# Small enough to stay in the processor's cache while it is completed to a whole line.
+BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 64 << 20
-BATCH_ROWS = 500_000
+_BLOCKS_PER_FRAME = 16
 
 
 def line_blocks(file: InputFile) -> Iterator[bytes]:
-    """Blocks of whole lines. The next is decompressed while the caller works on this one."""
-    with file.open() as data, ThreadPoolExecutor(1) as reader:
-        block = _read_block(file, data).removeprefix(codecs.BOM_UTF8)
-        while block:
-            coming = reader.submit(_read_block, file, data)
-            yield block
-            block = coming.result()
+    """Blocks of whole lines. The next ones are decompressed while the caller works on this one."""
+    return prefetched(_line_blocks(file), _BLOCKS_PER_FRAME)
 
 
-def _read_block(file: InputFile, data: IO[bytes]) -> bytes:
-    block = data.read(BLOCK_BYTES)
-    rest = data.readline(MAX_LINE_BYTES)
-    if len(rest) == MAX_LINE_BYTES:
-        raise LoadError(f"{file} has a line of more than {MAX_LINE_BYTES >> 20} MB.")
-    return block + rest
+def _line_blocks(file: InputFile) -> Generator[bytes]:
+    with file.open() as data:
+        block = data.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+        while block := block + data.read(BLOCK_BYTES):
+            rest = data.readline(MAX_LINE_BYTES)
+            if len(rest) == MAX_LINE_BYTES:
+                raise LoadError(f"{file} has a line of more than {MAX_LINE_BYTES >> 20} MB.")
+            yield block + rest
+            block = b""
 
 
-def line_frames(file: InputFile, whole_row: str = "") -> Iterator[pl.DataFrame]:
-    """Frames of the lines that are not blank, in the column `line`.
-
-    A last line with no line break must match `whole_row`, or the file counts as cut off.
-    """
-    for block in line_blocks(file):
-        try:
-            lines = pl.read_lines(block)
-        except pl.exceptions.ComputeError as error:
-            raise file.not_utf8() from error
-        last = lines["line"][-1].strip(" ")
-        if last and not block.endswith(b"\n") and not re.search(whole_row, last):
-            raise LoadError(f"{file} is cut off in the middle of a row: {last[-60:]!r}.")
+def line_frames(file: InputFile, whole_row: str) -> Iterator[pl.DataFrame]:
+    """Frames of the lines that are not blank, in the column `line`."""
+    for lines in _frames(file, whole_row, pl.read_lines):
         yield lines.filter(pl.col("line").str.contains(r"\S"))
 
 
-def tab_columns(lines: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    """Split lines at tabs, with no quoting. `malformed` marks those with too many or too few."""
-    cells = pl.col("line").str.split_exact("\t", len(names)).struct.rename_fields([*names, "extra"])
-    return (
-        lines.select(cells.struct.unnest())
-        .with_columns(malformed=pl.col(names[-1]).is_null() | pl.col("extra").is_not_null())
-        .drop("extra")
+def tab_frames(
+    file: InputFile, names: list[str], whole_row: str, unused: Sequence[str] = ()
+) -> Iterator[pl.DataFrame]:
+    """Frames of the rows that are not blank, split at tabs, with no quoting.
+
+    An empty or missing cell is null. `extra` is the cell after the last name.
+    """
+    parse = partial(
+        pl.scan_csv,
+        separator="\t",
+        quote_char=None,
+        has_header=False,
+        schema=dict.fromkeys([*names, "extra"], pl.String),
+        truncate_ragged_lines=True,
+        missing_columns="insert",
+        extra_columns="ignore",
     )
+    blank = pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")
+    for rows in _frames(file, whole_row, lambda blocks: parse(blocks).drop(unused).collect()):
+        yield rows.remove(blank) if rows[:, 1].has_nulls() else rows
 
 
-def rebatched(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Join small frames into batches that are worth a Parquet file."""
-    waiting: list[pl.DataFrame] = []
-    rows = 0
-    for frame in frames:
-        waiting.append(frame)
-        rows += frame.height
-        if rows >= BATCH_ROWS:
-            yield pl.concat(waiting)
-            waiting, rows = [], 0
-    if rows:
-        yield pl.concat(waiting)
+def _frames(
+    file: InputFile, whole_row: str, parse: Callable[[Any], pl.DataFrame]
+) -> Iterator[pl.DataFrame]:
+    """A last line with no line break must match `whole_row`, or the file counts as cut off."""
+    for blocks in chunks(line_blocks(file), _BLOCKS_PER_FRAME):
+        last = blocks[-1][blocks[-1].rfind(b"\n") + 1 :].decode(errors="replace").strip(" \r")
+        if last and not re.search(whole_row, last):
+            raise LoadError(f"{file} is cut off in the middle of a row: {last[-60:]!r}.")
+        try:
+            frame = parse(blocks)
+        except pl.exceptions.ComputeError as error:
+            raise file.not_utf8() from error
+        yield frame

@@ -1,6 +1,7 @@
 """Where a loader puts its tables, and the account of every row that it reads."""
 
 import logging
+import threading
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -91,6 +92,7 @@ class Output:
         self.notices: list[str] = []
         self._nodes = Parts(folder / "nodes", NODES)
         self._statements = Parts(folder / "statements", STATEMENTS)
+        self._counting = threading.Lock()
         self._hashes = pl.Series(dtype=pl.UInt64)
 
     def notice(self, message: str) -> None:
@@ -99,7 +101,8 @@ class Output:
 
     def drop(self, reason: str, rows: int = 1) -> None:
         if rows:
-            self.dropped[reason] += rows
+            with self._counting:  # A loader may sift in one thread and add in another.
+                self.dropped[reason] += rows
 
     def sift(self, frame: pl.DataFrame, rules: Mapping[str, pl.Expr]) -> pl.DataFrame:
         """Drop each row for the first rule that holds of it, and return the rest."""
@@ -131,6 +134,11 @@ class Output:
         self._statements.add(statements)
         return statements
 
+    def ends(self) -> pl.Series:
+        """The heads and tails of the statements kept so far, once each."""
+        ends = pl.concat(self._statements.scan().select(id=end) for end in ("head", "tail"))
+        return ends.unique().collect(engine="streaming").to_series()
+
     def finish(self) -> None:
         self._drop_duplicates()
         if self.read != self.kept + self.dropped.total():
@@ -157,11 +165,11 @@ class Output:
         )
         start = 0
         for path in self._statements.paths:
-            part = pl.read_parquet(path, glob=False).with_row_index(offset=start)
-            first, last = duplicates.search_sorted(pl.Series([start, start + part.height]))
-            start += part.height
-            if first < last:
-                rest = part.remove(pl.col("index").is_in(duplicates[first:last].implode()))
-                rest.drop("index").write_parquet(path, compression="lz4", statistics=False)
+            part = pl.scan_parquet(path, glob=False)
+            stop = start + part.select(pl.len()).collect().item()
+            if len(inside := duplicates.filter(duplicates.is_between(start, stop, closed="left"))):
+                rest = part.remove(pl.row_index().is_in((inside - start).implode())).collect()
+                rest.write_parquet(path, compression="lz4", statistics=False)
+            start = stop
         self.kept -= len(duplicates)
         self.drop("duplicate", len(duplicates))

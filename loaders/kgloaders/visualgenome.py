@@ -12,10 +12,10 @@ import ijson
 import polars as pl
 
 from kgloaders import words
-from kgloaders.delimited import chunks
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
 from kgloaders.output import SELF_LOOP, Output, Parts
+from kgloaders.streams import chunks
 
 FORMATS = "Visual Genome's scene graphs, region graphs, relationships or attributes (.json)"
 
@@ -168,4 +168,4 @@ def _add_counted(sightings: pl.LazyFrame, output: Output) -> None:
     seen = int(statements["weight"].sum())
     output.drop("duplicate", int(statements["rows"].sum()) - seen)
     output.add_statements(statements, rows=seen)
-    output.add_nodes(words.nodes_of_ids(pl.concat([statements["head"], statements["tail"]])))
+    output.add_nodes(words.nodes_of_ids(output.ends()))

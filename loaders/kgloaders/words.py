@@ -9,8 +9,8 @@ BLANK = "___"
 def label(text: pl.Expr) -> pl.Expr:
     """Plain text in lower case with single spaces."""
     return (
-        text.str.to_lowercase()
-        .str.normalize("NFC")
+        text.str.normalize("NFKC")
+        .str.to_lowercase()
         .str.replace_all("[’‘]", "'")
         .str.replace_all(r"[\s_\p{Cc}\x{200b}\x{feff}]+", " ")
         .str.strip_chars(" ")

@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 import polars as pl
 
 from kgloaders import words
-from kgloaders.delimited import chunks
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
 from kgloaders.output import Output
+from kgloaders.streams import chunks
 from kgloaders.triples import rdf, records, table
 from kgloaders.triples.fields import Fact
 

@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from kgloaders.delimited import chunks
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
 from kgloaders.lines import line_blocks
 from kgloaders.output import Output
+from kgloaders.streams import chunks
 from kgloaders.wikidata import commonsense
 from kgloaders.wikidata.commonsense import Candidates
 
