@@ -1,0 +1,45 @@
+"""The examples in the docs run."""
+
+import re
+import shlex
+
+import pytest
+from support import ROOT, SMALL_READER, cli
+
+from kgengine.answering import answers
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    return [block for page in PAGES for block in pattern.findall(page.read_text())]
+
+
+def sample_commands():
+    lines = [line.removeprefix("./dev ") for block in blocks("sh") for line in block.splitlines()]
+    return [line for line in lines if line.endswith("--graph sample") and "--neo4j" not in line]
+
+
+@pytest.mark.parametrize("command", sample_commands())
+def test_commands(command, sample, tmp_path):
+    (tmp_path / "queries").symlink_to(ROOT / "queries")
+    _, *arguments = shlex.split(command)
+    done = cli(*arguments, *["--model", SMALL_READER] * (arguments[0] == "ask"), cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout
+    assert not done.stderr.startswith("0 rows")
+
+
+def test_the_readmes_python(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    small = answers.load_reader(SMALL_READER)
+    monkeypatch.setattr(answers, "load_reader", lambda model: small)
+    exec(blocks("python")[0], {})
+    assert "sweeping broom is used for sweeping" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
