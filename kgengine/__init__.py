@@ -3,12 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from kgengine.errors import BuildError, GraphError, InputError, KgengineError, QueryError
+from kgengine.errors import (
+    BuildError,
+    GraphError,
+    InputError,
+    KgengineError,
+    QueryError,
+    ServerError,
+)
 
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from kgengine.api import Graph, build, open
+    from kgengine.api import Graph, build, connect, open
     from kgengine.cypher.result import Result
     from kgengine.question import Question
 else:
@@ -28,6 +35,8 @@ __all__ = [
     "QueryError",
     "Question",
     "Result",
+    "ServerError",
     "build",
+    "connect",
     "open",
 ]

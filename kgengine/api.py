@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import TYPE_CHECKING, Any, Protocol, Self, overload
 
 import msgspec
 
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from kgengine.answering.answers import Answer
     from kgengine.answering.evaluation import Evaluation
     from kgengine.graph.adjacency import Adjacency
+    from kgengine.neo4j.push import PushReport
+    from kgengine.remote import RemoteGraph
     from kgengine.synthesis.training_set import TrainingSet
 
 StrPath = str | os.PathLike[str]
@@ -27,28 +31,17 @@ StrPath = str | os.PathLike[str]
 DEFAULT_MODEL = "google/flan-t5-large"
 DEFAULT_TIMEOUT = 60.0
 SAMPLE = "sample"
+_SAMPLE_IS_READ_ONLY = (
+    "The sample is read-only. Copy it into a graph of your own: kgengine build sample --graph DIR"
+)
 
 
-class Graph:
-    """A graph folder, opened for reading. It follows later builds of the folder."""
+class Store(Protocol):
+    def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Result: ...
 
-    def __init__(self, path: StrPath) -> None:
-        self.path = Path(path).absolute()
-        self._snapshot = folder.read_snapshot(self.path)
-        self._store = EmbeddedStore(self._snapshot)
-        self._arrays: Adjacency | None = None
 
-    def info(self) -> dict[str, Any]:
-        """Counts, schema, provenance and licences, as `kgengine info --json` prints them."""
-        from kgengine.cypher.embedded import EDGE_PROPERTIES, NODE_PROPERTIES
-
-        manifest = self._current().manifest
-        described: dict[str, Any] = msgspec.to_builtins(manifest)
-        return described | {
-            "path": str(self.path),
-            "edges": sum(manifest.relations.values()),
-            "schema": {"node": NODE_PROPERTIES, "edge": EDGE_PROPERTIES},
-        }
+class Queryable(ABC):
+    """What a graph folder and a graph on a Neo4j server both do."""
 
     def query(
         self,
@@ -63,21 +56,104 @@ class Graph:
         """
         if not 0 < timeout < math.inf:
             raise InputError(f"The timeout must be a number of seconds above 0, not {timeout}.")
-        self._current()
-        return self._store.query(cypher, parameters or {}, timeout)
+        return self._current_store().query(cypher, parameters or {}, timeout)
+
+    def synth(
+        self,
+        cypher: str,
+        out: StrPath,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        n: int | None = None,
+        options: int = 3,
+        seed: int = 0,
+        include_offensive: bool = False,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> TrainingSet:
+        """Write up to `n` multiple-choice questions about the edges that a query returns."""
+        from kgengine.answering.answers import MAX_OPTIONS
+        from kgengine.synthesis.training_set import check_destination, write_set
+
+        _at_least(1, n=n)
+        _at_least(0, seed=seed)
+        if not 2 <= options <= MAX_OPTIONS:
+            raise InputError(f"A question has from 2 to {MAX_OPTIONS} options, not {options}.")
+        check_destination(Path(out))
+        rows = self.query(cypher, parameters, timeout=timeout)
+        with self._whole_graph() as graph:
+            return write_set(
+                Path(out),
+                rows,
+                graph._adjacency(include_offensive),
+                graph.snapshot().manifest,
+                query=cypher,
+                parameters=parameters or {},
+                limit=n,
+                options=options,
+                seed=seed,
+            )
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def _current_store(self) -> Store: ...
+
+    @abstractmethod
+    def _whole_graph(self) -> AbstractContextManager[Graph]: ...
+
+
+class Graph(Queryable):
+    """A graph folder, opened for reading. It follows later builds of the folder."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = Path(path).absolute()
+        self._snapshot = folder.read_snapshot(self.path)
+        self._store = EmbeddedStore(self._snapshot)
+        self._arrays: dict[bool, Adjacency] = {}
+
+    def info(self) -> dict[str, Any]:
+        """Counts, schema, provenance and licences, as `kgengine info --json` prints them."""
+        from kgengine.graph.schema import EDGE_PROPERTIES, NODE_PROPERTIES
+
+        manifest = self.snapshot().manifest
+        described: dict[str, Any] = msgspec.to_builtins(manifest)
+        return described | {
+            "path": str(self.path),
+            "edges": sum(manifest.relations.values()),
+            "schema": {"node": NODE_PROPERTIES, "edge": EDGE_PROPERTIES},
+        }
 
     @overload
     def ask(
-        self, question: str | Question, options: Sequence[str] = (), *, model: str = ...
+        self,
+        question: str | Question,
+        options: Sequence[str] = (),
+        *,
+        model: str = ...,
+        include_offensive: bool = ...,
     ) -> Answer: ...
     @overload
-    def ask(self, question: list[Question] | list[str], *, model: str = ...) -> list[Answer]: ...
+    def ask(
+        self,
+        question: list[Question] | list[str],
+        *,
+        model: str = ...,
+        include_offensive: bool = ...,
+    ) -> list[Answer]: ...
     def ask(
         self,
         question: str | Question | list[Question] | list[str],
         options: Sequence[str] = (),
         *,
         model: str = DEFAULT_MODEL,
+        include_offensive: bool = False,
     ) -> Answer | list[Answer]:
         """Pick among options, or propose answers from the graph. A list is answered as a batch."""
         from kgengine.answering.answers import answer
@@ -86,7 +162,7 @@ class Graph:
             raise InputError("Give options as a list beside a text, or inside each Question.")
         given = [question] if isinstance(question, str | Question) else question
         batch = [Question(each, options) if isinstance(each, str) else each for each in given]
-        answers = answer(batch, self._adjacency(), model)
+        answers = answer(batch, self._adjacency(include_offensive), model)
         return answers[0] if isinstance(question, str | Question) else answers
 
     def evaluate(
@@ -107,64 +183,90 @@ class Graph:
         batch = list(questions[:limit])
         return score(batch, self.ask(batch, model=model))
 
-    def synth(
+    def push(self, uri: str, *, database: str | None = None, verify: bool = False) -> PushReport:
+        """Make a Neo4j server's copy of this graph equal to it, by sending what differs.
+
+        `verify` compares with the server itself, and not with what was last pushed from here.
+        """
+        from kgengine.neo4j.connection import Connection
+        from kgengine.neo4j.push import push
+
+        with closing(Connection(uri, database)) as connection:
+            return push(self.snapshot(), connection, verify)
+
+    def export(self, format: str, out: StrPath, *, merge: bool = False) -> None:
+        """Write the graph as kgtk, ttl, nt, neo4j-import or pyg."""
+        from kgengine.export.formats import export
+
+        export(self.snapshot(), format, Path(out), merge)
+
+    def subset(
         self,
         cypher: str,
         out: StrPath,
         parameters: Mapping[str, Any] | None = None,
         *,
-        n: int | None = None,
-        options: int = 3,
-        seed: int = 0,
         timeout: float = DEFAULT_TIMEOUT,
-    ) -> TrainingSet:
-        """Write up to `n` multiple-choice questions about the edges that a query returns."""
-        from kgengine.answering.answers import MAX_OPTIONS
-        from kgengine.synthesis.training_set import check_destination, write_set
+    ) -> Graph:
+        """Make a graph folder of just the edges that a query returns."""
+        from kgengine.graph.subset import write_subset
 
-        _at_least(1, n=n)
-        _at_least(0, seed=seed)
-        if not 2 <= options <= MAX_OPTIONS:
-            raise InputError(f"A question has from 2 to {MAX_OPTIONS} options, not {options}.")
-        check_destination(Path(out))
         rows = self.query(cypher, parameters, timeout=timeout)
-        return write_set(
-            Path(out),
-            rows,
-            self._adjacency(),
-            self._snapshot.manifest,
-            query=cypher,
-            parameters=parameters or {},
-            limit=n,
-            options=options,
-            seed=seed,
-        )
+        write_subset(self.snapshot(), self._adjacency(), rows, Path(out))
+        return Graph(out)
+
+    def filter(
+        self,
+        *,
+        without_sources: str | Sequence[str] = (),
+        without_relations: str | Sequence[str] = (),
+        min_weight: float | None = None,
+        exclude: str | Path | Sequence[str | Path] = (),
+        restore: str | Path | Sequence[str | Path] = (),
+        reset: bool = False,
+    ) -> None:
+        """Leave more out of this graph, now and in later builds, or bring some back.
+
+        To exclude, give a node's id, an edge's id, "head,relation,tail", or the Path of a file of
+        them. `restore` takes those, sources and relations. `reset` first drops all filters.
+        """
+        from kgengine.graph.filters import change_filters
+        from kgengine.graph.sample import is_sample_graph
+
+        if is_sample_graph(self.path):
+            raise BuildError(_SAMPLE_IS_READ_ONLY)
+        names = _listed(without_sources), _listed(without_relations)
+        entries = ([each] if isinstance(each, str | Path) else each for each in (exclude, restore))
+        change_filters(self.path, *names, min_weight, next(entries), next(entries), reset)
 
     def close(self) -> None:
         """Stop the processes that run queries. They also stop when the graph is collected."""
         self._store.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def __repr__(self) -> str:
         return f"Graph({str(self.path)!r})"
 
-    def _current(self) -> folder.Snapshot:
+    def snapshot(self) -> folder.Snapshot:
+        """The folder's latest published state, with the paths of its Parquet tables."""
         latest = folder.read_snapshot(self.path)
         if latest != self._snapshot:
-            self._snapshot, self._store, self._arrays = latest, EmbeddedStore(latest), None
+            self._snapshot, self._store, self._arrays = latest, EmbeddedStore(latest), {}
         return latest
 
-    def _adjacency(self) -> Adjacency:
+    def _current_store(self) -> Store:
+        self.snapshot()
+        return self._store
+
+    def _whole_graph(self) -> AbstractContextManager[Graph]:
+        return nullcontext(self)
+
+    def _adjacency(self, include_offensive: bool = False) -> Adjacency:
         from kgengine.graph.adjacency import Adjacency
 
-        snapshot = self._current()
-        self._arrays = self._arrays or Adjacency(snapshot)
-        return self._arrays
+        snapshot = self.snapshot()
+        if include_offensive not in self._arrays:
+            self._arrays[include_offensive] = Adjacency(snapshot, include_offensive)
+        return self._arrays[include_offensive]
 
 
 def open(graph: StrPath | None = None) -> Graph:
@@ -180,16 +282,28 @@ def open(graph: StrPath | None = None) -> Graph:
     return Graph(location)
 
 
+def connect(uri: str, *, database: str | None = None, graph: StrPath | None = None) -> RemoteGraph:
+    """Query a graph on a Neo4j server, as the user in NEO4J_USERNAME and NEO4J_PASSWORD.
+
+    `graph` is the folder that was pushed to it. If that is at hand, `synth` starts sooner.
+    """
+    from kgengine.remote import RemoteGraph
+
+    return RemoteGraph(uri, database, graph)
+
+
 def build(
     *sources: str | Mapping[str, StrPath | Sequence[StrPath]],
     graph: StrPath | None = None,
     remove: str | Sequence[str] = (),
     lang: str | Sequence[str] = "en",
+    database: str | None = None,
 ) -> Graph:
     """Load or replace sources in a graph, and keep its others. Raises BuildError.
 
     A source is "NAME", "NAME=PATH" or {"NAME": paths}. With none and nothing to remove, the five
-    main sources are loaded. A source without a path is downloaded.
+    main sources and the interlingual index are loaded. A source without a path is downloaded.
+    `database` is for the source "neo4j=URI".
 
     >>> kgengine.build("wordnet", {"triples": "my-facts.csv"}, graph="my-graph")
     """
@@ -198,13 +312,10 @@ def build(
 
     location = _location(graph)
     if location == SAMPLE:
-        raise BuildError(
-            "The sample is read-only. To add to it, copy it into a graph of your own: "
-            "kgengine build sample triples=FILE --graph DIR"
-        )
-    removed = [remove] if isinstance(remove, str) else remove
+        raise BuildError(_SAMPLE_IS_READ_ONLY)
+    removed = _listed(remove)
     paths = requested_paths(sources, main_by_default=not removed)
-    build_graph(Path(location), paths, removed, [lang] if isinstance(lang, str) else lang)
+    build_graph(Path(location), paths, removed, _listed(lang), database)
     return Graph(location)
 
 
@@ -213,6 +324,10 @@ def _location(graph: StrPath | None) -> str | Path:
         raise InputError("The graph's folder is given as empty text.")
     given = graph or os.environ.get("KGENGINE_GRAPH") or folder.default_folder()
     return SAMPLE if given == SAMPLE else Path(given).expanduser()
+
+
+def _listed(value: str | Sequence[str]) -> Sequence[str]:
+    return [value] if isinstance(value, str) else value
 
 
 def _at_least(lowest: int, **values: int | None) -> None:

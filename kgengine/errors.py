@@ -20,6 +20,10 @@ class QueryError(KgengineError):
     """A Cypher query is invalid, does more than read, or passed a limit."""
 
 
+class ServerError(KgengineError):
+    """A Neo4j server cannot be reached, or refused a request."""
+
+
 class InputError(KgengineError):
     """A question, a file of questions, a model or an option cannot be used."""
 

@@ -42,13 +42,13 @@ class Relation:
         return bool(re.match("Not[A-Z]|(Does|Do|Is|Can)Not|Never[A-Z]", self.name))
 
 
-def _spelled_out(name: str) -> str:
+def spelled_out(name: str) -> str:
     words = re.sub(r"(?<=[a-z\d])(?=[A-Z])|_+", " ", name.removeprefix("dbpedia_"))
     return words.lower().strip()
 
 
 def _from_name(name: str) -> Relation:
-    words = _spelled_out(name)
+    words = spelled_out(name)
     return Relation(name, f"/r/{name}", f"{{head}} {words} {{tail}}", f"{{head}} {words}", words)
 
 

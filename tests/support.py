@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,7 @@ import polars as pl
 
 import kgengine
 from kgengine import relations
+from kgengine.cli.arguments import parameter_values
 from kgloaders.catalog import SOURCES
 from kgloaders.run import LoadOptions, LoadReport, load_source, source_files
 
@@ -70,3 +72,16 @@ def edge_ids(graph):
 def cli(*arguments, **options):
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+def cookbook():
+    """Each query's name, text and example parameters."""
+    for file in sorted((ROOT / "queries").glob("*.cypher")):
+        text = file.read_text()
+        yield file.stem, text, parameter_values(tuple(re.findall(r"--param (\S+)", text)))
+
+
+def contents(graph):
+    """All nodes and edges with their properties."""
+    nodes = column(graph, "MATCH (n) RETURN n ORDER BY n.id")
+    return nodes, column(graph, "MATCH ()-[r]->() RETURN r ORDER BY r.id")

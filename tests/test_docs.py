@@ -4,9 +4,9 @@ import re
 import shlex
 
 import pytest
-from support import ROOT, SMALL_READER, cli
 
 from kgengine.answering import answers
+from support import ROOT, SMALL_READER, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -50,3 +50,20 @@ pieces = st.sampled_from(
 def test_a_string_is_a_string_to_both_guard_and_engine(sample, text):
     literal = text.replace("\\", "\\\\").replace("'", "\\'")
     assert column(sample, f"RETURN '{literal}' AS text") == [text]
+
+
+@pytest.mark.parametrize(
+    ("query", "message", "place"),
+    [
+        ("MATCH (n) RETURN n.lable", "Did you mean label", "column 20"),
+        ("MATCH (n:Word) RETURN n", "every node is a Concept", "column 10"),
+        ("MATCH (n)-[*1..2]->(m) RETRUN m", "not valid Cypher", "column 24"),
+        ("MATCH (n) RETURN n.aliases[0]", r"head\(list\)", "column 27"),
+        ("RETURN split('a b', ' ')[1..]", r"tail\(list\)", "column 25"),
+        ("WITH 'word' AS w RETURN substring(w, 0, 2)", r"left\(text, n\)", "column 25"),
+    ],
+)
+def test_refusals_show_the_place_and_the_cure(sample, query, message, place):
+    with pytest.raises(QueryError, match=message) as failure:
+        sample.query(query)
+    assert place in str(failure.value)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pytest
 
-from kgloaders.catalog import SOURCES
+from kgloaders.catalog import COPIES, SOURCES
 from kgloaders.errors import LoadError
 from support import DATA, SAMPLE, load
 
@@ -53,8 +53,8 @@ def case(request):
     return request.param
 
 
-def test_every_source_has_a_case():
-    assert {case.source for case in CASES} == set(SOURCES)
+def test_every_source_of_facts_in_files_has_a_case():
+    assert {case.source for case in CASES} == set(SOURCES) - {*COPIES, "ili"}
 
 
 def test_reads_its_facts_and_describes_their_ends(case):

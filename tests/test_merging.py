@@ -37,12 +37,22 @@ def test_edges_follow_the_documented_rule(rows):
     frame = pl.LazyFrame(
         rows, schema=["head", "relation", "tail", "source", "weight"], orient="row"
     )
-    frame = frame.with_columns(predicate="relation", sentence=pl.lit(None, pl.String))
+    frame = frame.with_columns(
+        **dict.fromkeys(("sentence", "method"), pl.lit(None, pl.String)),
+        predicate="relation",
+        loader="source",
+        offensive=False,
+        is_copy=False,
+    )
     no_links = pl.DataFrame(schema={"head": pl.String, "method": pl.String})
-    merged = pl.concat(table for _, table in edges.merge(pl.Series(list("abcd")), frame, no_links))
-    assert sorted(merged["id"]) == sorted(strongest)
-    for edge in merged.to_dicts():
-        by_source = strongest[edge["id"]]
+    merged = [
+        (f"{'abcd'[edge['head']]} {name} {'abcd'[edge['tail']]}", edge)
+        for name, table in edges.merge(pl.Series(list("abcd")), frame, no_links)
+        for edge in table.to_dicts()
+    ]
+    assert sorted(fact for fact, _ in merged) == sorted(strongest)
+    for fact, edge in merged:
+        by_source = strongest[fact]
         doubt = math.prod((1 - SOURCES[name].trust) ** raw for name, raw in by_source.items())
         assert edge["weight"] == pytest.approx(1 - doubt, abs=1e-4)
         assert edge["sources"] == sorted(by_source)

@@ -10,9 +10,9 @@ from support import column
 SLOW = "MATCH (a), (b), (c), (d) WHERE a.id + b.id + c.id + d.id = 'x' RETURN count(*)"
 
 
-@pytest.fixture
-def store(sample):
-    return sample
+@pytest.fixture(params=["embedded", "neo4j"])
+def store(request, sample):
+    return sample if request.param == "embedded" else request.getfixturevalue("on_server")(sample)
 
 
 def test_nodes_and_edges_have_the_schema(store):
@@ -49,15 +49,15 @@ def test_a_path_has_its_nodes_and_its_edges_as_stored(store):
     assert edges == path["edges"]
 
 
-def test_counts_match_info(store):
+def test_counts_match_info(store, sample):
     counted = store.query("MATCH (:Concept)-[r]->() RETURN type(r), count(*)")
-    assert dict(counted.rows) == store.info()["relations"]
+    assert dict(counted.rows) == sample.info()["relations"]
     assert counted.columns == ["type(r)", "count(*)"]
 
 
-def test_every_known_relation_can_be_queried(store):
+def test_every_known_relation_can_be_queried(store, sample):
     query = f"MATCH ()-[r:{'|'.join(relations.known_relations())}]->() RETURN count(r)"
-    assert column(store, query) == [store.info()["edges"]]
+    assert column(store, query) == [sample.info()["edges"]]
 
 
 def test_what_is_not_matched_is_null(store):
@@ -98,6 +98,10 @@ def test_a_large_result_is_whole(store):
         "CALL timeout=0",
         "UNWIND [1] AS a CALL read_csv_serial('{file}') RETURN *",
         "SHOW USERS",
+        "CALL db.clearQueryCaches()",
+        "USE system RETURN 1",
+        "RETURN apoc.cypher.runFirstColumnSingle('RETURN 1', {})",
+        "RETURN `apoc.text`.join(['a'], '')",
     ],
 )
 def test_only_reading_the_graph_is_allowed(store, tmp_path, query):
@@ -131,8 +135,7 @@ def test_threads_get_their_own_rows(store):
         ("MATCH ()-[:UsedFr]->() RETURN 1", "Did you mean UsedFor", "Line 1, column 12"),
         ("MATCH ()\n-[r:IsA|at_location*1..2]->() RETURN 1", "mean AtLocation", "Line 2, column 9"),
         ("MATCH (n) // any\n  RETRUN n", "not valid Cypher", "Line 2, column 3"),
-        ("MATCH (n) RETURN n.lable", "Did you mean label", "column 20"),
-        ("MATCH (n:Word) RETURN n", "every node is a Concept", "column 10"),
+        ("RETURN '\\u0027 LOAD CSV'", "Write the character itself", "column 8"),
         ("RETURN $word", "--param word=", "column 8"),
         ("RETURN 'open", "never closed", "column 8"),
         ("RETURN 1 AS a, 2 AS a", "Two columns", "column 21"),

@@ -10,6 +10,7 @@ from kgengine.answering.mentions import Mention, Passage
 from kgengine.answering.paths import Route, Surroundings
 from kgengine.graph.adjacency import Adjacency
 from kgengine.relations import Relation
+from kgloaders.catalog import OWN_SOURCES
 
 _ASK_FOR_TAIL = ("where", "why")
 _MUTE = frozenset("is are in on at of to by for with from a an the not does do".split())  # noqa: SIM905
@@ -103,7 +104,7 @@ class Inquiry:
         cues = [self._cue_positions(relation) - span for relation, _ in chain]
         covered = span.union(*cues)
         share = len(self._content & covered) / max(1, len(self._content))
-        if is_own and graph.nodes["source"][mention.term] == "triples":
+        if is_own and graph.nodes["source"][mention.term] in OWN_SOURCES:
             share = max(share, _UNKNOWN_TO_THE_READER * all(cues[-1:]))
 
         fit = 1.0 if cues[-1] else _UNASKED_RELATION

@@ -9,7 +9,7 @@ from kgengine.errors import KgengineError
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["query"]:
+    if sys.argv[1:2] == ["query"] and "--neo4j" not in sys.argv:
         start_early()
     from kgengine.cli.commands import app
 

@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 import click
 import msgspec
 
-from kgengine.api import DEFAULT_MODEL, DEFAULT_TIMEOUT
+import kgengine
+from kgengine.api import DEFAULT_MODEL, DEFAULT_TIMEOUT, Queryable
 from kgengine.errors import InputError
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
+Many = tuple[str, ...]
 PATH = click.Path(path_type=Path)
 
 graph = click.option(
@@ -22,6 +24,11 @@ graph = click.option(
 )
 model = click.option(
     "--model", default=DEFAULT_MODEL, help="The reader: a Hugging Face name, or a folder."
+)
+database = click.option("--database", help="The server's database, if not your default one.")
+neo4j = click.option("--neo4j", metavar="URI", help="Run the query on this Neo4j server.")
+include_offensive = click.option(
+    "--include-offensive", is_flag=True, help="Also use the edges that are marked offensive."
 )
 json = click.option("--json", is_flag=True, help="Print JSON.")
 
@@ -41,6 +48,14 @@ def cypher(command: Command) -> Command:
     ):
         command = decorate(command)
     return command
+
+
+def store(graph: str | None, neo4j: str | None, database: str | None) -> Queryable:
+    if neo4j is not None:
+        return kgengine.connect(neo4j, database=database, graph=graph)
+    if database:
+        raise InputError("--database names a database on a server, so it needs --neo4j URI.")
+    return kgengine.open(graph)
 
 
 def query_text(cypher: str | None, file: Path | None) -> str:

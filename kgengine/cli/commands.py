@@ -1,4 +1,4 @@
-"""The commands and their help."""
+"""The command group, and the commands that use a graph."""
 
 import sys
 from pathlib import Path
@@ -8,42 +8,17 @@ import msgspec
 
 import kgengine
 from kgengine.cli import arguments as shared
-from kgengine.cli import reports, rows
+from kgengine.cli import graph_commands, reports, rows
+from kgengine.cli.arguments import Many
 
-Many = tuple[str, ...]
 
-
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.group(
+    commands=graph_commands.COMMANDS,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
 @click.version_option(kgengine.__version__)
 def app() -> None:
     """One commonsense graph: query it in Cypher, answer from it, and make training sets."""
-
-
-@app.command()
-@click.argument("sources", nargs=-1, metavar="[SOURCE[=PATH]]...")
-@click.option("--remove", multiple=True, metavar="SOURCE", help="Take a source out of the graph.")
-@click.option(
-    "--lang", multiple=True, default=["en"], help="ConceptNet's languages, as in en,fr, or all."
-)
-@shared.graph
-def build(sources: Many, remove: Many, lang: Many, graph: str | None) -> None:
-    """Build the graph, or add to it. Sources that are not named stay.
-
-    SOURCE is wordnet, conceptnet, atomic, wikidata or visualgenome (the default is all five),
-    cskg, triples (your own facts) or sample. PATH is a file, an archive or a folder. Without it,
-    the source is downloaded.
-    """
-    built = kgengine.build(*sources, graph=graph, remove=remove, lang=lang)
-    print(reports.build_summary(built.info()))
-
-
-@app.command()
-@shared.graph
-@shared.json
-def info(graph: str | None, json: bool) -> None:
-    """Show counts, schema, provenance and licences."""
-    described = kgengine.open(graph).info()
-    print(reports.as_json(described) if json else reports.info(described))
 
 
 @app.command()
@@ -54,6 +29,8 @@ def info(graph: str | None, json: bool) -> None:
     help="Default: by the ending of --out, else table.",
 )
 @click.option("--out", type=shared.PATH, help="Write to a file.")
+@shared.neo4j
+@shared.database
 @shared.graph
 def query(
     cypher: str | None,
@@ -62,11 +39,13 @@ def query(
     timeout: float,
     format: str | None,
     out: Path | None,
+    neo4j: str | None,
+    database: str | None,
     graph: str | None,
 ) -> None:
     """Run a read-only Cypher query."""
     text, parameters = shared.query_text(cypher, file), shared.parameter_values(param)
-    with kgengine.open(graph) as opened:
+    with shared.store(graph, neo4j, database) as opened:
         rows.write(opened.query(text, parameters, timeout=timeout), format, out)
 
 
@@ -76,12 +55,15 @@ def query(
     "--option", "-o", multiple=True, help="A possible answer. With none, the graph proposes some."
 )
 @shared.model
+@shared.include_offensive
 @shared.graph
 @shared.json
-def ask(question: str, option: Many, model: str, graph: str | None, json: bool) -> None:
+def ask(
+    question: str, option: Many, model: str, include_offensive: bool, graph: str | None, json: bool
+) -> None:
     """Answer a question, and show the graph's evidence."""
     opened = kgengine.open(graph)
-    answer = opened.ask(question, option, model=model)
+    answer = opened.ask(question, option, model=model, include_offensive=include_offensive)
     if names := [name for name, source in opened.info()["sources"].items() if source["sample"]]:
         print(f"Sample facts stand in for: {', '.join(names)}.", file=sys.stderr)
     print(reports.as_json(answer) if json else reports.answer(answer))
@@ -124,6 +106,9 @@ def evaluate(
 @click.option("-n", type=int, help="At most this many questions in all.")
 @click.option("--options", default=3, help="Options for each question.")
 @click.option("--seed", default=0)
+@shared.include_offensive
+@shared.neo4j
+@shared.database
 @shared.graph
 @shared.json
 def synth(
@@ -135,6 +120,9 @@ def synth(
     n: int | None,
     options: int,
     seed: int,
+    include_offensive: bool,
+    neo4j: str | None,
+    database: str | None,
     graph: str | None,
     json: bool,
 ) -> None:
@@ -143,6 +131,15 @@ def synth(
     The query returns paths, edges, or the columns head, relation and tail (ids).
     """
     text, parameters = shared.query_text(cypher, file), shared.parameter_values(param)
-    with kgengine.open(graph) as opened:
-        made = opened.synth(text, out, parameters, n=n, options=options, seed=seed, timeout=timeout)
+    with shared.store(graph, neo4j, database) as opened:
+        made = opened.synth(
+            text,
+            out,
+            parameters,
+            n=n,
+            options=options,
+            seed=seed,
+            include_offensive=include_offensive,
+            timeout=timeout,
+        )
     print(reports.as_json(made) if json else reports.training_set(made, out))

@@ -9,31 +9,20 @@ from typing import Any
 
 from kgengine import relations
 from kgengine.cypher.columns import column_names
+from kgengine.cypher.dialect import MACROS, for_ladybug
 from kgengine.cypher.guard import checked_tokens, suggestion
 from kgengine.cypher.process import EngineError, Worker, new_worker
 from kgengine.cypher.result import Result
-from kgengine.cypher.tokens import Token, error_at
+from kgengine.cypher.tokens import Token, error_at, joined, original_offset
 from kgengine.errors import GraphError, QueryError
 from kgengine.graph.folder import Snapshot
+from kgengine.graph.schema import EDGE_PROPERTIES, NODE_PROPERTIES
 
 log = logging.getLogger(__name__)
 
-NODE_PROPERTIES = {
-    **dict.fromkeys(("id", "label"), "STRING"),
-    "aliases": "STRING[]",
-    **dict.fromkeys(("kind", "lang", "pos", "gloss", "source"), "STRING"),
-}
-EDGE_PROPERTIES = {
-    "id": "STRING",
-    "weight": "DOUBLE",
-    **dict.fromkeys(("sources", "predicates"), "STRING[]"),
-    **dict.fromkeys(("dimension", "sentence", "method"), "STRING"),
-    "score": "DOUBLE",
-}
 # Changes with the pinned release of ladybug, whose file format does, and with the schema.
 _STORE = "cypher-ladybug-0.22.0-1"
 _FILE = "graph.lbug"
-_MACROS = ("type(r) AS label(r)", "toString(x) AS CAST(x AS STRING)", "rand() AS random()")
 # Unless it is told a size, ladybug reserves 8 TB of address space.
 _MAX_BYTES = 1 << 37
 
@@ -52,7 +41,7 @@ def load_statements(snapshot: Snapshot) -> list[str]:
             f"CREATE REL TABLE `{name}`(FROM Concept TO Concept, {edge})"
             for name in dict.fromkeys([*relations.known_relations(), *filled])
         ),
-        *(f"CREATE MACRO {macro}" for macro in _MACROS),
+        *(f"CREATE MACRO {macro}" for macro in MACROS),
         "COMMIT",
         f"COPY Concept FROM '{snapshot.nodes_file.name}'",
         *(
@@ -101,11 +90,10 @@ class EmbeddedStore:
         tokens = checked_tokens(cypher, parameters, self._snapshot.manifest.relations)
         used = {token.name: parameters[token.name] for token in tokens if token.kind == "parameter"}
         names = column_names(cypher, tokens)
+        tokens = for_ladybug(cypher, tokens)
         worker = self._worker()
         try:
-            reply = worker.request(
-                {"query": _without_comments(tokens), "parameters": used}, timeout
-            )
+            reply = worker.request({"query": joined(tokens), "parameters": used}, timeout)
         except EngineError as error:
             raise _explained(str(error), cypher, tokens) from None
         except ValueError as error:
@@ -144,21 +132,12 @@ class EmbeddedStore:
         return worker
 
 
-def _without_comments(tokens: list[Token]) -> str:
-    """The query with each token in its place, so that ladybug reads only what was checked."""
-    text, end = [], 0
-    for token in tokens:
-        text += [" " * (token.start - end), token.text]
-        end = token.end
-    return "".join(text)
-
-
 def _explained(message: str, cypher: str, tokens: list[Token]) -> QueryError:
     """ladybug's message in the graph's words, at its place in the query where that can be told."""
     message = re.sub(r"^\w+ exception: ", "", message)
     if place := re.search(r"\(line: (\d+), offset: (\d+)\)", message):
-        earlier = _without_comments(tokens).split("\n")[: int(place[1]) - 1]
-        offset = sum(len(line) + 1 for line in earlier) + int(place[2])
+        earlier = joined(tokens).split("\n")[: int(place[1]) - 1]
+        offset = original_offset(tokens, sum(len(line) + 1 for line in earlier) + int(place[2]))
         if offset >= tokens[-1].end:
             return error_at(cypher, tokens[-1].end, "The query ends too early.")
         cause = message[: place.start()].strip()

@@ -13,6 +13,7 @@ from kgengine.errors import QueryError
 MAX_NESTING = 50
 
 _FIRST_WORDS = ("MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN")
+_OWN_NAMESPACES = ("date", "datetime", "duration", "point", "time", "vector")
 _FORBIDDEN = {
     **dict.fromkeys(
         ("CREATE", "INSERT", "MERGE", "SET", "DELETE", "DETACH", "REMOVE", "FOREACH"),
@@ -62,6 +63,13 @@ def _problem(
         )
     if token.kind == "word" and not token.text.isidentifier():
         return f"Put backticks around the name {token.text}."
+    # Neo4j decodes these before it reads the query, so one could end a string or spell a keyword.
+    if "\\u" in token.text.lower():
+        return (
+            "Write the character itself in place of a \\u escape, or pass the text as a parameter."
+        )
+    if token.keyword == "(" and (name := _plugin_function(tokens, at)):
+        return f"Queries only read, and {name}() is a plug-in's function, which may do anything."
     if token.kind == "parameter" and token.name not in parameters:
         return f"The parameter {token.text} has no value. Give one: --param {token.name}=VALUE"
     if depth > MAX_NESTING:
@@ -76,6 +84,19 @@ def _is_plainly_a_name(tokens: list[Token], at: int) -> bool:
     # Neo4j reads "1." as a number, so a dot after one is no sign of a property.
     is_property = before == "." and at > 1 and tokens[at - 2].kind != "number"
     return is_property or before == ":" or after == ":"
+
+
+def _plugin_function(tokens: list[Token], bracket: int) -> str | None:
+    """The name before a bracket, if it has a namespace that is not Cypher's own."""
+    parts: list[str] = []
+    at = bracket - 1
+    while at >= 0 and tokens[at].kind in ("word", "name"):
+        parts.insert(0, tokens[at].name)
+        if at < 2 or tokens[at - 1].keyword != ".":
+            break
+        at -= 2
+    namespace, dot, _ = ".".join(parts).partition(".")
+    return ".".join(parts) if dot and namespace.lower() not in _OWN_NAMESPACES else None
 
 
 def _relation_types(tokens: list[Token]) -> Iterator[Token]:

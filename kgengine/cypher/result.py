@@ -6,12 +6,26 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
-from kgengine.errors import QueryError
+from kgengine.errors import QueryError, needs_extra
 
 if TYPE_CHECKING:
     import pyarrow
 
 Row = dict[str, Any]
+FACT = ("head", "relation", "tail")
+
+
+def is_edge(value: Row) -> bool:
+    return value.keys() >= set(FACT)
+
+
+def elements_in(value: object) -> Iterator[Row]:
+    """The nodes and edges in a value, however deep in lists, maps and paths."""
+    if isinstance(value, dict) and (is_edge(value) or value.keys() >= {"id", "kind"}):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from elements_in(each)
 
 
 class Result(Sequence[Row]):
@@ -42,6 +56,29 @@ class Result(Sequence[Row]):
             return pyarrow.table(list(map(pyarrow.array, columns)), names=self.columns)
         except (pyarrow.ArrowException, OverflowError) as error:
             raise QueryError(f"A column mixes values that Arrow cannot: {error}") from error
+
+    def to_pandas(self) -> Any:
+        with needs_extra("frames"):
+            import pandas  # noqa: F401
+        return self.to_arrow().to_pandas()
+
+    def to_networkx(self) -> Any:
+        """A MultiDiGraph of the nodes, edges and paths in the rows, with edges keyed by type."""
+        with needs_extra("frames"):
+            import networkx
+
+        graph = networkx.MultiDiGraph()
+        named = iter(self) if set(self.columns) >= set(FACT) else ()
+        for element in (*elements_in(self.rows), *named):
+            if is_edge(element):
+                graph.add_edges_from(
+                    [(*(element[end] for end in ("head", "tail", "relation")), element)]
+                )
+            else:
+                graph.add_nodes_from([(element["id"], element)])
+        if self and not graph:
+            raise QueryError("The rows hold no node, edge or path to make a graph of.")
+        return graph
 
     def __len__(self) -> int:
         return len(self._data)

@@ -1,6 +1,7 @@
 """The one tokeniser of Cypher. It finds strings, comments and words, and parses nothing."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from kgengine.errors import QueryError
@@ -70,3 +71,24 @@ def error_at(query: str, offset: int, message: str) -> QueryError:
         f"{message}\nLine {query.count(chr(10), 0, offset) + 1}, column {column + 1}:\n"
         f"  {line[skipped : skipped + 100].rstrip()}\n  {' ' * (column - skipped)}^"
     )
+
+
+def joined(tokens: list[Token]) -> str:
+    """The query on one line, without comments, so that a store reads only what was checked."""
+    return "".join(piece for piece, _ in _pieces(tokens))
+
+
+def original_offset(tokens: list[Token], offset: int) -> int:
+    """The place in the user's query of a place in `joined(tokens)`."""
+    for piece, token in _pieces(tokens):
+        offset -= len(piece)
+        if offset < 0:
+            return token.start
+    return tokens[-1].end
+
+
+def _pieces(tokens: list[Token]) -> Iterator[tuple[str, Token]]:
+    end = tokens[0].start
+    for token in tokens:
+        yield " " * (token.start != end) + token.text, token
+        end = token.end

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from kgengine import relations
 from kgengine.graph.folder import Snapshot
+from kgloaders.catalog import OWN_SOURCES
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ class Edge:
 class Adjacency:
     """Each node's edges in both directions, in compressed sparse rows."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, include_offensive: bool = False) -> None:
         folder = snapshot.derived(_LAYOUT, lambda target: _write(snapshot, target))
 
         def array(name: str) -> NDArray[np.generic]:
@@ -52,6 +53,8 @@ class Adjacency:
         self.weight = array("weight").view(np.float32)
         self.is_own = array("is_own").view(np.bool_)
         """Whether an edge is one of the user's own facts."""
+        self.offensive = array("offensive").view(np.bool_)
+        self.hides_offensive = not include_offensive
         self.word = numbers("word")
         """For each node, a number that it shares with all nodes of the same label."""
         self.nodes = pl.DataFrame(table("nodes.arrow"))
@@ -70,13 +73,19 @@ class Adjacency:
         return self.starts[nodes + 1] - self.starts[nodes]
 
     def steps(self, nodes: Numbers) -> tuple[Numbers, Numbers, Numbers]:
-        """Each edge at these nodes: the position of its node in `nodes`, itself, its other end."""
+        """Each shown edge at these nodes: its node's place in `nodes`, itself, its other end."""
         counts = self.degree(nodes)
         origins = np.repeat(np.arange(len(nodes)), counts)
         offsets = np.arange(len(origins)) - (np.cumsum(counts) - counts)[origins]
         edges = self.incident[self.starts[nodes][origins] + offsets].astype(np.int64)
+        shown = ~self.is_hidden(edges)
+        origins, edges = origins[shown], edges[shown]
         heads = self.head[edges].astype(np.int64)
         return origins, edges, np.where(heads == nodes[origins], self.tail[edges], heads)
+
+    def is_hidden(self, edges: Numbers) -> Flags:
+        """Whether edges are to stay out of evidence, answers and training sets."""
+        return self.offensive[edges] & self.hides_offensive
 
     def of_relation(self, edges: Numbers, name: str) -> Flags:
         return np.array([r.name == name for r in self.relations], bool)[self.relation[edges]]
@@ -100,6 +109,7 @@ def _write(snapshot: Snapshot, folder: Path) -> None:
     nodes = pl.read_parquet(snapshot.nodes_file, columns=["id", "label", "source"], glob=False)
     numbers = nodes.lazy().select("id").with_row_index("number")
     schema = {"head": pl.String, "tail": pl.String, "weight": pl.Float64, "sentence": pl.String}
+    schema |= {"offensive": pl.Boolean}
     nothing = pl.LazyFrame(schema=schema | {"sources": pl.List(pl.String), "relation": pl.UInt16})
     tables = (
         pl.scan_parquet(snapshot.edges_file(name), glob=False).select(
@@ -110,7 +120,7 @@ def _write(snapshot: Snapshot, folder: Path) -> None:
     rows = pl.concat([nothing, *tables]).with_columns(
         pl.col("sources").list.join("|"),
         pl.col("weight").cast(pl.Float32),
-        is_own=pl.col("sources").list.contains("triples"),
+        is_own=pl.any_horizontal(pl.col("sources").list.contains(name) for name in OWN_SOURCES),
     )
     for end in ("head", "tail"):
         rows = rows.join(numbers, left_on=end, right_on="id", maintain_order="left")
@@ -121,7 +131,10 @@ def _write(snapshot: Snapshot, folder: Path) -> None:
     by_node = ends.to_frame().with_row_index().sort("head", maintain_order=True)["index"]
     degrees = np.bincount(ends.to_numpy(), minlength=nodes.height)
     arrays = {
-        **{n: edges[n].to_numpy() for n in ("head", "tail", "relation", "weight", "is_own")},
+        **{
+            n: edges[n].to_numpy()
+            for n in ("head", "tail", "relation", "weight", "is_own", "offensive")
+        },
         "starts": np.concatenate([[0], np.cumsum(degrees)]),
         "incident": (by_node % max(1, edges.height)).to_numpy(),
         "word": nodes["label"].rank("dense").to_numpy(),

@@ -32,18 +32,50 @@ class SourceRecord(msgspec.Struct, frozen=True):
     sample: bool = False
 
 
-class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+class Filters(msgspec.Struct, frozen=True):
+    """What the user wants left out. Every later build applies it too."""
+
+    without_sources: list[str] = []
+    without_relations: list[str] = []
+    min_weight: float = 0.0
+    excluded: list[str] = []
+    """Ids of edges, and of nodes whose edges all go."""
+
+
+class Overlap(msgspec.Struct, frozen=True):
+    sources: tuple[str, str]
+    nodes: int
+    """That both state facts about."""
+    facts: int
+    """That both state."""
+    links: int
+    """`SameAs` links between their nodes."""
+
+
+class Contents(msgspec.Struct, frozen=True, kw_only=True):
+    nodes: int
+    kinds: dict[str, int]
+    relations: dict[str, int]
+    """The number of edges of each relation that has any."""
+    links: dict[str, int]
+    """The number of `SameAs` links by method."""
+    overlap: list[Overlap]
+    offensive: int
+    filtered: int
+    refused_links: int
+    similarity: str | None
+    """The folder among the sources that keeps the similarities of descriptions."""
+
+
+class Manifest(Contents, frozen=True, kw_only=True):
     format: str = FORMAT
     format_version: int = FORMAT_VERSION
     built_by: str
     fingerprint: str
     """A hash of the input files, the options and the release that built the graph."""
     tables: str
-    nodes: int
-    kinds: dict[str, int]
-    relations: dict[str, int]
-    """The number of edges of each relation that has any."""
     sources: dict[str, SourceRecord]
+    filters: Filters
 
 
 class _Stamp(msgspec.Struct):
@@ -69,6 +101,11 @@ class Snapshot:
     def edges_file(self, relation: str) -> Path:
         return edges_file(self.tables, relation)
 
+    def check_tables(self) -> None:
+        needed = [self.nodes_file, *map(self.edges_file, self.manifest.relations)]
+        if lost := [path for path in needed if not path.is_file()]:
+            raise GraphError(f"The graph lacks {lost[0]}. Restore it, or build the graph again.")
+
     def derived(self, name: str, make: Callable[[Path], None]) -> Path:
         """The folder of something computed from the tables. `make` fills it if it is missing."""
         target = self.root / DERIVED / self.manifest.tables / name
@@ -76,9 +113,7 @@ class Snapshot:
             return target
         from filelock import FileLock
 
-        needed = [self.nodes_file, *map(self.edges_file, self.manifest.relations)]
-        if lost := [path for path in needed if not path.is_file()]:
-            raise GraphError(f"The graph lacks {lost[0]}. Restore it, or build the graph again.")
+        self.check_tables()
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_name(f"{name}.lock")):
             if not target.exists():

@@ -1,4 +1,4 @@
-"""The links that join the sources: a word to its senses, and an event to the term for it.
+"""The links that labels give: a word to its senses, and an event to the term for it.
 
 Visual Genome's synsets need none: they have WordNet 3.0's ids, so they are WordNet's nodes.
 """
@@ -18,7 +18,9 @@ _OTHER_PERSON = rf"\bperson[yz]\b|{words.BLANK}"
 _IRREGULAR = {"is": "be", "has": "have", "does": "do", "goes": "go"}
 
 
-def _links(rows: pl.DataFrame, relation: str) -> pl.DataFrame:
+def as_links(rows: pl.DataFrame | None, relation: str) -> pl.DataFrame:
+    if rows is None:
+        return _LINK.to_frame()
     return rows.with_columns(relation=pl.lit(relation)).select(_LINK.names()).cast(_LINK)
 
 
@@ -50,7 +52,7 @@ def has_sense(senses: pl.DataFrame) -> pl.DataFrame:
         .agg(ranked=pl.col("weight").max())
     )
     rows = rows.join(best, on=["head", "tail"], how="left")
-    return _links(rows.with_columns(weight=pl.coalesce("ranked", "weight")), HAS_SENSE)
+    return as_links(rows.with_columns(weight=pl.coalesce("ranked", "weight")), HAS_SENSE)
 
 
 def events_to_terms(nodes: pl.DataFrame) -> pl.DataFrame:
@@ -59,7 +61,9 @@ def events_to_terms(nodes: pl.DataFrame) -> pl.DataFrame:
     An event with a second person or a blank says more than any term, so it gets no link.
     """
     label = pl.col("label")
-    events = nodes.filter(pl.col("kind") == "event", ~label.str.contains(_OTHER_PERSON)).select(
+    events = nodes.filter(
+        pl.col("kind") == "event", ~pl.col("has_links"), ~label.str.contains(_OTHER_PERSON)
+    ).select(
         "source",
         "label",
         head="id",
@@ -86,7 +90,7 @@ def events_to_terms(nodes: pl.DataFrame) -> pl.DataFrame:
             .with_columns(tail=words.term_id(pl.col("text")))
             .join(terms, on="tail", how="semi")
         )
-        found.append(_links(matched.with_columns(method=pl.lit(method), weight=score), SAME_AS))
+        found.append(as_links(matched.with_columns(method=pl.lit(method), weight=score), SAME_AS))
         events = events.join(matched, on="head", how="anti")
     return pl.concat(found)
 

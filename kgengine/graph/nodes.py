@@ -7,18 +7,20 @@ _NO_ALIASES = pl.lit([], pl.List(pl.String))
 
 
 def merge(described: pl.LazyFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The nodes, and the table `id, name, rank, is_label, source` of what senses are called.
+    """The nodes, and the table `id, name, rank, is_label, source, has_links` of senses' names.
 
     The first description of a node gives its label. Other labels become aliases.
     """
-    described = described.rename({"loader": "source"})
+    described = described.with_columns(
+        pl.col("has_links").fill_null(False), source=pl.coalesce("source", "loader")
+    )
     first = (
-        described.select("id", "label", "kind", "lang", "pos", "source")
+        described.select("id", "label", "kind", "lang", "pos", "source", "has_links")
         .unique("id", keep="first", maintain_order=True)
         .collect(engine="streaming")
     )
     labels = described.select(
-        "id", "source", name="label", rank=pl.col("ranks").list.first(), is_label=True
+        "id", "source", "has_links", name="label", rank=pl.col("ranks").list.first(), is_label=True
     )
     aliases = (
         described.filter(pl.col("aliases").list.len() > 0)
@@ -28,6 +30,7 @@ def merge(described: pl.LazyFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         .select(
             "id",
             "source",
+            "has_links",
             name="aliases",
             rank=pl.col("ranks").list.get("position", null_on_oob=True),
             is_label=False,
@@ -53,7 +56,7 @@ def merge(described: pl.LazyFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         .join(glosses, on="id", how="left")
         .with_columns(pl.col("aliases").fill_null(_NO_ALIASES))
     )
-    return nodes.select(COLUMNS), names.filter(kind="sense").drop("label", "kind")
+    return nodes, names.filter(kind="sense").drop("label", "kind")
 
 
 def with_terms(nodes: pl.DataFrame, senses: pl.DataFrame) -> pl.DataFrame:
@@ -62,6 +65,6 @@ def with_terms(nodes: pl.DataFrame, senses: pl.DataFrame) -> pl.DataFrame:
         senses.select("lang", "source", id="term", label="name")
         .join(nodes, on="id", how="anti", maintain_order="left")
         .unique("id", keep="first")
-        .with_columns(kind=pl.lit("term"), aliases=_NO_ALIASES)
+        .with_columns(kind=pl.lit("term"), aliases=_NO_ALIASES, has_links=False)
     )
     return pl.concat([nodes, missing], how="diagonal").sort("id")

@@ -10,15 +10,15 @@ from kgloaders.catalog import MAIN_SOURCES, source_named
 from kgloaders.errors import LoadError
 
 _StrPath = str | os.PathLike[str]
+Origin = Path | str | None
+"""A file or folder, a server's address, or None for the source's download."""
 Request = str | Mapping[str, _StrPath | Sequence[_StrPath]]
 
 
-def requested_paths(
-    requests: Sequence[Request], main_by_default: bool
-) -> dict[str, list[Path | None]]:
-    """Each source's paths. None stands for its download."""
-    paths: dict[str, list[Path | None]] = {}
-    for request in requests or (MAIN_SOURCES if main_by_default else ()):
+def requested_paths(requests: Sequence[Request], main_by_default: bool) -> dict[str, list[Origin]]:
+    """What each source is to be loaded from."""
+    paths: dict[str, list[Origin]] = {}
+    for request in requests or ((*MAIN_SOURCES, "ili") if main_by_default else ()):
         for name, path in _pairs(request):
             try:
                 source = source_named(name)
@@ -26,7 +26,14 @@ def requested_paths(
                 raise BuildError(str(error)) from error
             if path == "":
                 raise BuildError(f"'{name}=' has no path after it.")
-            paths.setdefault(source.name, []).append(Path(path).expanduser() if path else None)
+            if source.name == "subset":
+                raise BuildError("A subset is made from another graph, with `kgengine subset`.")
+            if source.name == "neo4j":
+                if not path or "neo4j" in paths:
+                    raise BuildError("Name one server to read, as in neo4j=neo4j://localhost:7687.")
+                paths["neo4j"] = [str(path)]
+            else:
+                paths.setdefault(source.name, []).append(Path(path).expanduser() if path else None)
     return paths
 
 

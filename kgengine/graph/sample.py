@@ -12,6 +12,10 @@ SAMPLE_FILES = Path(__file__).resolve().parent.parent / "sample"
 SAMPLE_PATHS = {name: [SAMPLE_FILES / name] for name in MAIN_SOURCES}
 
 
+def is_sample_graph(root: Path) -> bool:
+    return root.parent == cache_folder().absolute() and root.name.startswith("sample-")
+
+
 def sample_graph() -> Path:
     """The folder of the sample graph, which the real loaders build on first use."""
     files = sorted(filter(Path.is_file, SAMPLE_FILES.rglob("*")))

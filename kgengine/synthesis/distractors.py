@@ -79,7 +79,8 @@ class Chooser:
         )
         labels = graph.nodes["label"].gather(candidate)
         rejected = (
-            overlap(of_head, of_other_head)
+            graph.is_hidden(drawn)
+            | overlap(of_head, of_other_head)
             | overlap(of_head, of_candidate)
             | overlap(of_answer, of_candidate)
             | labels.str.contains(NO_ANSWER).to_numpy()

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from kgengine.graph.adjacency import Adjacency
+from kgengine.graph.selection import edge_ids
 from kgengine.synthesis import distractors
 
 SPLITS = {"train": 0.8, "dev": 0.1, "test": 0.1}
@@ -62,6 +63,7 @@ def _askable(facts: pl.DataFrame, graph: Adjacency, dropped: Counter[str]) -> pl
         pl.struct("relation", head=graph.word[head], tail=graph.word[tail]).is_first_distinct()
     )
     reasons = {
+        "marked offensive": graph.is_hidden(facts["edge"].to_numpy()),
         "a link, not a fact": graph.is_link[facts["relation"].to_numpy()],
         "answer is 'none' or a blank": labels.gather(tail).str.contains(distractors.NO_ANSWER),
         "answer repeats a word of the question": (graph.word[head] == graph.word[tail])
@@ -79,9 +81,8 @@ def _worded(facts: pl.DataFrame, graph: Adjacency, rng: np.random.Generator) -> 
     nodes = np.column_stack([facts["tail"].to_numpy(), np.array(facts["distractors"].to_list())])
     order = rng.random(nodes.shape).argsort(axis=1)
     nodes = np.take_along_axis(nodes, order, axis=1)
-    labels, ids = graph.nodes["label"], graph.nodes["id"]
+    labels = graph.nodes["label"]
     code = pl.col("relation")
-    names = {at: relation.name for at, relation in enumerate(graph.relations)}
     templates = code.replace_strict({at: r.question for at, r in enumerate(graph.relations)})
     before, after = (templates.str.split("{head}").list.get(side) for side in (0, 1))
     first_name = rng.integers(0, len(_NAMES), facts.height)
@@ -102,14 +103,7 @@ def _worded(facts: pl.DataFrame, graph: Adjacency, rng: np.random.Generator) -> 
         question=question.str.head(1).str.to_uppercase() + question.str.slice(1),
         options=pl.concat_list(named(pl.lit(labels.gather(column))) for column in nodes.T),
         label=pl.lit(pl.Series(order.argmin(axis=1))),
-        evidence=pl.concat_list(
-            pl.concat_str(
-                pl.lit(ids.gather(facts["head"])),
-                code.replace_strict(names),
-                pl.lit(ids.gather(facts["tail"])),
-                separator=" ",
-            )
-        ),
+        evidence=pl.concat_list(pl.lit(edge_ids(facts, graph)["id"])),
         head=head,
     )
 

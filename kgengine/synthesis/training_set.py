@@ -13,7 +13,7 @@ from kgengine.cypher.result import Result
 from kgengine.errors import InputError
 from kgengine.graph.adjacency import Adjacency
 from kgengine.graph.folder import MANIFEST, Manifest
-from kgengine.synthesis.facts import facts_of
+from kgengine.graph.selection import facts_of
 from kgengine.synthesis.questions import SPLITS, make_questions
 
 FORMAT = "kgengine-training-set"

@@ -92,8 +92,7 @@ def _read_2020(file: InputFile, output: Output) -> Iterator[pl.DataFrame]:
 def _phrase(text: pl.Expr) -> pl.Expr:
     """A label with one spelling for each person and for the blank, and no final stop."""
     return (
-        words.label(text.str.replace_all("_{2,}", " \ue000 "))
-        .str.replace_all("\ue000", words.BLANK, literal=True)
+        words.phrase_label(text)
         .str.replace_all(r" 's\b", "'s")
         .str.replace_all(r"\bperson ?([xyz])s\b", "person${1}'s")
         # A lone x or y is a person too, but not in x-ray or x box.

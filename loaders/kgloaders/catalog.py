@@ -27,6 +27,7 @@ class Source:
     downloads: tuple[Download, ...] = ()
 
 
+_INDEX = "https://raw.githubusercontent.com/globalwordnet/cili/master"
 _VISUAL_GENOME = "https://homes.cs.washington.edu/~ranjay/visualgenome/data/dataset"
 
 # Where several sources describe one node, the first in this order names it.
@@ -120,17 +121,34 @@ SOURCES = {
             ),
         ),
         Source("triples", "your own facts", "your own terms", trust=0.9),
+        Source("neo4j", "a Neo4j server", "those of the sources pushed to it", trust=0.9),
+        Source("subset", "part of another graph", "those of that graph's sources", trust=0.9),
+        Source(
+            "ili",
+            "the interlingual index",
+            "CC BY",
+            trust=1,
+            downloads=tuple(
+                Download(name, (f"{_INDEX}/{name}",))
+                for name in ("ili-map-pwn30.tab", "ili-map-pwn31.tab")
+            ),
+        ),
     )
 }
 
 MAIN_SOURCES = ("wordnet", "conceptnet", "atomic", "wikidata", "visualgenome")
+OWN_SOURCES = ("triples", "neo4j")
+"""They state the user's own facts."""
+COPIES = ("neo4j", "subset")
+"""They hold the finished edges of a graph, not raw statements, and read no files."""
 
 
 def source_named(name: str) -> Source:
     try:
         return SOURCES[name.strip().lower()]
     except KeyError:
+        # An address given without its `neo4j=` may hold a password.
         raise LoadError(
-            f"There is no source called '{name}'. Write SOURCE or SOURCE=PATH, "
-            f"with one of: {', '.join(SOURCES)}."
+            f"There is no source called '{name.partition(':')[0]}'. Write SOURCE or SOURCE=PATH, "
+            f"with one of: {', '.join(each for each in SOURCES if each != 'subset')}."
         ) from None

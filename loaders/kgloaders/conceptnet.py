@@ -44,8 +44,8 @@ def _statements(file: InputFile, output: Output) -> Iterator[pl.DataFrame]:
         "other language": is_foreign(tail),
         "malformed row": ~info.str.ends_with("}").fill_null(False)
         | pl.any_horizontal(pl.col("predicate", "head", "tail").is_null()),
-        "web address": ~head.str.starts_with("/c/") | ~tail.str.starts_with("/c/"),
     }
+    is_address = ~head.str.starts_with("/c/") | ~tail.str.starts_with("/c/")
     surface = info.str.extract(r'"surfaceText": ?("(?:[^"\\]|\\.)*")').str.json_decode(pl.String)
     weight = info.str.extract(r'"weight": ?([-+.\deE]+)').cast(pl.Float64, strict=False)
 
@@ -53,7 +53,12 @@ def _statements(file: InputFile, output: Output) -> Iterator[pl.DataFrame]:
         output.read += rows.height
         # Most rows go here, at the cost of one comparison.
         rows = output.sift(rows, {"other language": is_foreign(head)})
-        rows = output.sift(rows, rules).select(
+        rows = output.sift(rows, rules)
+        addresses = rows.filter(is_address)
+        identifiers = _identifiers(addresses)
+        output.add_identifiers(identifiers)
+        output.drop("web address", addresses.height - identifiers.height)
+        rows = rows.remove(is_address).select(
             head,
             tail,
             "predicate",
@@ -62,3 +67,20 @@ def _statements(file: InputFile, output: Output) -> Iterator[pl.DataFrame]:
             sentence=words.plain_sentence(surface),
         )
         yield output.sift(rows, {"weight not above zero": pl.col("weight") <= 0})
+
+
+def _identifiers(addresses: pl.DataFrame) -> pl.DataFrame:
+    """The external links to WordNet 3.1 and Wikidata."""
+    tail = pl.col("tail")
+    # The digit before the offset repeats the part of speech.
+    offset = tail.str.extract(r"//wordnet-rdf\.princeton\.edu/(?:wn31/\d|id/)(\d{8}-[nvasr])$")
+    item = tail.str.extract(r"//(?:wikidata\.dbpedia|www\.wikidata)\.org/\w+/(Q\d+)$")
+    return (
+        addresses.filter(tail.str.contains("wordnet|wikidata"), predicate="/r/ExternalURL")
+        .select(
+            id="head",
+            scheme=pl.when(item.is_null()).then(pl.lit("pwn31")).otherwise(pl.lit("wikidata")),
+            value=pl.coalesce(item, offset),
+        )
+        .drop_nulls()
+    )

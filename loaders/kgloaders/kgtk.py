@@ -60,17 +60,12 @@ def labelled_ends(rows: pl.DataFrame) -> pl.DataFrame:
         rows.select(id=end, names=f"{column};label")
         for end, column in (("head", "node1"), ("tail", "node2"))
     )
-    name = (
-        pl.element()
-        .str.replace_all("\ue000", "|", literal=True)
-        .str.replace(r"""^'(.*)'@[\w-]+$|^"(.*)"$""", "${1}${2}")
-        .str.replace_all(r"""\\(['"\\])""", "${1}")
-    )
+    quoted = pl.element().str.replace(r"""^'(.*)'@[\w-]+$|^"(.*)"$""", "${1}${2}")
+    name = quoted.str.replace_all(r"""\\(['"\\|])""", "${1}")
     names = (
         pl.col("names")
-        .str.replace_all("\\|", "\ue000", literal=True)
-        .str.split("|")
-        .list.eval(words.label(name))
+        .str.extract_all(r"(?:[^|\\]|\\.?)+")
+        .list.eval(words.phrase_label(name))
         .list.filter(pl.element() != "")
     )
     return (

@@ -22,6 +22,9 @@ NODES = pl.Schema(
         "gloss": pl.String(),
         # For the label and then each alias: which sense of that word this is, from 1.
         "ranks": pl.List(pl.UInt16),
+        # For a node copied from a finished graph: who named it, and that its links come with it.
+        "source": pl.String(),
+        "has_links": pl.Boolean(),
     }
 )
 STATEMENTS = pl.Schema(
@@ -34,8 +37,15 @@ STATEMENTS = pl.Schema(
         "sentence": pl.String(),
         # Several, joined by |, where a merged file such as CSKG credits several.
         "source": pl.String(),
+        # For an edge copied from a finished graph.
+        "method": pl.String(),
+        "offensive": pl.Boolean(),
     }
 )
+IDENTIFIERS = pl.Schema(dict.fromkeys(("id", "scheme", "value"), pl.String))
+"""What else a node is known by: `ili`, `pwn30` or `pwn31` (an offset), `wikidata`, or `lexfile`."""
+TABLES = {"nodes": NODES, "statements": STATEMENTS, "identifiers": IDENTIFIERS}
+PREDICATE_SEPARATOR = "\x1f"
 _IDENTITY = ("head", "relation", "tail", "predicate", "source")
 # An edge's id is its head, relation and tail with spaces between them.
 _SPACE_IN_ID = {
@@ -56,6 +66,14 @@ class LoadOptions:
         """The language of text that does not state its own."""
         (only, *others) = self.languages
         return "en" if others or only == "all" else only
+
+
+def as_copied(edges: pl.DataFrame, default_source: str) -> pl.DataFrame:
+    """Statements that hold a finished graph's edges whole, with their final weights."""
+    return edges.with_columns(
+        source=pl.col("sources").list.join("|").replace("", None).fill_null(default_source),
+        predicate=pl.col("predicates").list.join(PREDICATE_SEPARATOR),
+    )
 
 
 class Parts:
@@ -92,6 +110,8 @@ class Output:
         self.notices: list[str] = []
         self._nodes = Parts(folder / "nodes", NODES)
         self._statements = Parts(folder / "statements", STATEMENTS)
+        self._identifiers = Parts(folder / "identifiers", IDENTIFIERS)
+        self._identifier_rows: list[pl.Series] = []
         self._counting = threading.Lock()
         self._hashes = pl.Series(dtype=pl.UInt64)
 
@@ -134,6 +154,12 @@ class Output:
         self._statements.add(statements)
         return statements
 
+    def add_identifiers(self, identifiers: pl.DataFrame, are_rows: bool = True) -> None:
+        """`are_rows` says whether each is a row that was read, and so counts as kept."""
+        self._identifiers.add(identifiers)
+        if are_rows:
+            self._identifier_rows.append(identifiers.select(IDENTIFIERS.names()).hash_rows())
+
     def ends(self) -> pl.Series:
         """The heads and tails of the statements kept so far, once each."""
         ends = pl.concat(self._statements.scan().select(id=end) for end in ("head", "tail"))
@@ -141,6 +167,10 @@ class Output:
 
     def finish(self) -> None:
         self._drop_duplicates()
+        if self._identifier_rows:
+            rows = pl.concat(self._identifier_rows)
+            self.kept += rows.n_unique()
+            self.drop("duplicate", len(rows) - rows.n_unique())
         if self.read != self.kept + self.dropped.total():
             raise AssertionError(
                 f"the {self.source} loader read {self.read} rows, kept {self.kept} "

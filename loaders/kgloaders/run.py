@@ -3,8 +3,8 @@
 import hashlib
 import importlib
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Protocol, cast
@@ -53,18 +53,36 @@ def source_files(source: Source, paths: Sequence[Path]) -> list[InputFile]:
 def load_source(
     source: Source, files: list[InputFile], folder: Path, options: LoadOptions
 ) -> LoadReport:
-    """Write the tables `nodes` and `statements` under `folder`."""
-    folder.mkdir(parents=True)
+    """Write the tables `nodes`, `statements` and `identifiers` under `folder`."""
     # Its threads are daemons, so a failed load does not wait for the hash of a huge dump.
-    with ThreadPool(1) as hasher, tempfile.TemporaryDirectory(dir=folder) as scratch:
+    with ThreadPool(1) as hasher:
         described = hasher.map_async(_describe, dict.fromkeys(file.path for file in files))
+        report = _run(source, lambda output: _loader(source).load(files, output), folder, options)
+        return replace(report, files=described.get())
+
+
+def load_copy(
+    source: Source, origin: str, load: Callable[[Output], None], folder: Path
+) -> LoadReport:
+    """The same for a source that reads no files. What it wrote is hashed in their place."""
+    report = _run(source, load, folder, LoadOptions())
+    parts = [_describe(path)["sha256"] for path in sorted(folder.rglob("*.parquet"))]
+    digest = hashlib.sha256(str(parts).encode()).hexdigest()
+    return replace(report, files=[{"path": origin, "sha256": digest}])
+
+
+def _run(
+    source: Source, load: Callable[[Output], None], folder: Path, options: LoadOptions
+) -> LoadReport:
+    folder.mkdir(parents=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
         output = Output(source.name, folder, Path(scratch), options)
-        _loader(source).load(files, output)
+        load(output)
         output.finish()
-        if output.kept == 0:
-            output.notice(f"{source.name}: none of the {output.read:,} rows was kept.")
-        dropped = dict(sorted(output.dropped.items(), key=lambda item: (-item[1], item[0])))
-        return LoadReport(described.get(), output.read, output.kept, dropped, output.notices)
+    if output.kept == 0:
+        output.notice(f"{source.name}: none of the {output.read:,} rows was kept.")
+    dropped = dict(sorted(output.dropped.items(), key=lambda item: (-item[1], item[0])))
+    return LoadReport([], output.read, output.kept, dropped, output.notices)
 
 
 def _loader(source: Source) -> Loader:

@@ -17,6 +17,12 @@ def label(text: pl.Expr) -> pl.Expr:
     )
 
 
+def phrase_label(text: pl.Expr) -> pl.Expr:
+    """A label that keeps ATOMIC's blank."""
+    spaced = label(text.str.replace_all("_{2,}", " \ue000 "))
+    return spaced.str.replace_all("\ue000", BLANK, literal=True).str.replace_all(r"_ 's\b", "_'s")
+
+
 def slug(label: pl.Expr) -> pl.Expr:
     """A label as ConceptNet spells it in an id. Signs that carry meaning (c++, -5) stay."""
     return (

@@ -44,6 +44,9 @@ RELATION_OF = {
     for prop in props.split()
 }
 
+IDENTIFIER_SCHEMES = {"P8814": "pwn31", "P5063": "ili"}
+PROPERTIES = {*RELATION_OF, *IDENTIFIER_SCHEMES}
+
 OTHER_PROPERTY = "property not used"
 NO_ENTITY = "value is not an entity"
 NOT_COMMON = "an end has no lower-case English label"
@@ -58,6 +61,7 @@ class Candidates:
 
     def __init__(self, output: Output) -> None:
         self._output = output
+        self._identified: list[pl.Series] = []
         self._claims = Parts(output.scratch / "claims", CLAIMS)
         self._texts = Parts(output.scratch / "texts", TEXTS)
 
@@ -77,6 +81,9 @@ class Candidates:
         backward = pl.col("predicate").is_in(_REVERSED)
         for path in self._claims.paths:
             claims = pl.read_parquet(path, glob=False)
+            is_identifier = pl.col("predicate").is_in(list(IDENTIFIER_SCHEMES))
+            self._keep_identifiers(claims.filter(is_identifier), common)
+            claims = claims.remove(is_identifier)
             is_common = _among(common, claims["subject"]) & _among(common, claims["object"])
             kept = output.add_statements(
                 output.sift(claims, {NOT_COMMON: pl.lit(~is_common)}).select(
@@ -87,7 +94,13 @@ class Candidates:
                 )
             )
             ends += [kept["head"].unique(), kept["tail"].unique()]
-        output.add_nodes(self._describe(pl.concat(ends).unique().sort()))
+        output.add_nodes(self._describe(pl.concat(ends + self._identified).unique().sort()))
+
+    def _keep_identifiers(self, claims: pl.DataFrame, common: pl.Series) -> None:
+        claims = self._output.sift(claims, {NOT_COMMON: pl.lit(~_among(common, claims["subject"]))})
+        scheme = pl.col("predicate").replace(IDENTIFIER_SCHEMES)
+        self._output.add_identifiers(claims.select(id="subject", scheme=scheme, value="object"))
+        self._identified.append(claims["subject"])
 
     def _describe(self, ids: pl.Series) -> pl.DataFrame:
         parts = (pl.read_parquet(path, glob=False) for path in self._texts.paths)

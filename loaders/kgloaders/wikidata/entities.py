@@ -118,7 +118,7 @@ def _texts(entity: _Entity) -> list[Row]:
 def _claims(entity: _Entity, is_name: bool, output: Output) -> Iterator[Row]:
     for prop, encoded in entity.claims.items() if isinstance(entity.claims, dict) else ():
         output.read += len(encoded)
-        if prop not in commonsense.RELATION_OF:
+        if prop not in commonsense.PROPERTIES:
             output.drop(commonsense.OTHER_PROPERTY, len(encoded))
         elif is_name:
             output.drop(commonsense.NOT_COMMON, len(encoded))
@@ -129,14 +129,16 @@ def _claims(entity: _Entity, is_name: bool, output: Output) -> Iterator[Row]:
             for claim in claims:
                 if claim.rank != best:
                     output.drop("deprecated or outranked")
-                elif target := _target(claim.mainsnak):
+                elif target := _target(prop, claim.mainsnak):
                     yield entity.id, prop, target
                 else:
                     output.drop(commonsense.NO_ENTITY)
 
 
-def _target(snak: _Snak) -> str | None:
+def _target(prop: str, snak: _Snak) -> str | None:
     value = snak.datavalue and snak.datavalue.value
+    if prop in commonsense.IDENTIFIER_SCHEMES:
+        return value if isinstance(value, str) else None
     if not isinstance(value, dict) or value.get("entity-type") not in _PREFIXES:
         return None
     return value.get("id") or f"{_PREFIXES[value['entity-type']]}{value.get('numeric-id')}"

@@ -16,7 +16,7 @@ _FIELDS = {
     "<http://www.w3.org/2004/02/skos/core#altLabel>": "alias",
     "<http://schema.org/description>": "gloss",
 }
-_USED = {f"{_DIRECT}{prop}>": prop for prop in commonsense.RELATION_OF}
+_USED = {f"{_DIRECT}{prop}>": prop for prop in commonsense.PROPERTIES}
 
 
 def is_dump(file: InputFile) -> bool:
@@ -38,7 +38,9 @@ def read(file: InputFile, candidates: Candidates, output: Output) -> None:
         claims = output.sift(triples, rules).select(
             subject.str.extract(f"^{_ENTITY}"),
             predicate.replace(_USED),
-            value.str.extract(f"^{_ENTITY}"),
+            pl.when(predicate.replace(_USED).is_in(list(commonsense.IDENTIFIER_SCHEMES)))
+            .then(value.str.extract(r'^"([^"]+)"'))
+            .otherwise(value.str.extract(f"^{_ENTITY}")),
         )
         claims = output.sift(claims, {commonsense.NO_ENTITY: subject.is_null() | value.is_null()})
         texts = triples.filter(

@@ -1,5 +1,6 @@
 """The Global WordNet Association's WN-LMF. One wordnet may be spread over several files."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -87,7 +88,15 @@ def _read_entry(
 def _read_synset(element: Element, lang: str, pointers: list[Pointer]) -> Synset:
     pointers += _pointers(element, "SynsetRelation")
     gloss = (element.findtext("Definition") or "").strip() or None
-    return Synset(element.attrib["id"], lang, element.get("partOfSpeech", "x"), gloss, [], [])
+    # Version 1.0 has no attribute of its own for the lexicographer's file.
+    subjects = (value for key, value in element.items() if key.endswith("}subject"))
+    lexfile = element.get("lexfile") or next(subjects, "")
+    identifiers = {"lexfile": lexfile.partition(".")[2].lower()} if lexfile else {}
+    # "in" only proposes a new concept for the index.
+    if re.fullmatch(r"i\d+", ili := element.get("ili", "")):
+        identifiers["ili"] = ili
+    pos = element.get("partOfSpeech", "x")
+    return Synset(element.attrib["id"], lang, pos, gloss, [], [], identifiers)
 
 
 def _with_lemmas(synset: Synset, members: list[_Member], order: list[str]) -> Synset:

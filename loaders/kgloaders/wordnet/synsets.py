@@ -5,7 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from kgloaders import words
-from kgloaders.output import NODES, Output
+from kgloaders.output import IDENTIFIERS, NODES, Output
 
 
 class Synset(NamedTuple):
@@ -15,6 +15,7 @@ class Synset(NamedTuple):
     gloss: str | None
     lemmas: list[str]
     ranks: list[int]
+    identifiers: dict[str, str]
 
 
 class Pointer(NamedTuple):
@@ -54,7 +55,7 @@ _BACKWARD = {
 
 
 def add(synsets: list[Synset], pointers: list[Pointer], output: Output) -> None:
-    schema = {name: NODES.get(name, pl.List(pl.String)) for name in Synset._fields}
+    schema = {name: NODES.get(name, pl.List(pl.String)) for name in Synset._fields[:-1]}
     nodes = pl.DataFrame(
         {name: [synset[at] for synset in synsets] for at, name in enumerate(schema)}, schema=schema
     )
@@ -67,6 +68,9 @@ def add(synsets: list[Synset], pointers: list[Pointer], output: Output) -> None:
             kind=pl.lit("sense"),
         )
     )
+
+    known_by = [(synset.id, *pair) for synset in synsets for pair in synset.identifiers.items()]
+    output.add_identifiers(pl.DataFrame(known_by, schema=IDENTIFIERS, orient="row"), are_rows=False)
 
     output.read += len(pointers)
     rows = pl.DataFrame(pointers, schema=dict.fromkeys(Pointer._fields, pl.String), orient="row")

@@ -24,6 +24,16 @@ _POINTERS = {
     "-r": "has_domain_region", ";u": "exemplifies", "-u": "is_exemplified_by",
     "!": "antonym", "*": "entails", ">": "causes", "&": "similar", "$": "similar",
 }  # fmt: skip
+# The lexicographer's files by number, as lexnames(5WN) lists them, without the part of speech.
+_LEXFILES = (
+    "all", "pert", "all", "tops", "act", "animal", "artifact", "attribute", "body", "cognition",
+    "communication", "event", "feeling", "food", "group", "location", "motive", "object", "person",
+    "phenomenon", "plant", "possession", "process", "quantity", "relation", "shape", "state",
+    "substance", "time", "body", "change", "cognition", "communication", "competition",
+    "consumption", "contact", "creation", "emotion", "motion", "perception", "possession", "social",
+    "stative", "weather", "ppl",
+)  # fmt: skip
+_OFFSET_SCHEMES = {"wn:": "pwn30", "wn31:": "pwn31"}
 _ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)$")
 
 
@@ -88,7 +98,8 @@ def _read_part(
         record, _, gloss = line.partition("|")
         fields = record.split()
         try:
-            offset, _, synset_type, word_count = fields[:4]
+            offset, file_number, synset_type, word_count = fields[:4]
+            identifiers = {"lexfile": _LEXFILES[int(file_number)]}
             after_words = 4 + 2 * int(word_count, 16)
             lemmas = [_ADJECTIVE_MARKER.sub("", word).lower() for word in fields[4:after_words:2]]
             links = fields[after_words + 1 : after_words + 1 + 4 * int(fields[after_words])]
@@ -103,7 +114,9 @@ def _read_part(
             ) from error
         name = f"{prefix}{lemmas[0]}.{synset_type}.{ranks[0]:02}"
         definition = gloss.partition('; "')[0].strip()
-        found[pos + offset] = Synset(name, "en", pos, definition, lemmas, ranks)
+        if prefix in _OFFSET_SCHEMES:
+            identifiers[_OFFSET_SCHEMES[prefix]] = f"{offset}-{synset_type}"
+        found[pos + offset] = Synset(name, "en", pos, definition, lemmas, ranks, identifiers)
         pointers += [
             (name, _POINTERS.get(symbol, symbol), target_pos.replace("s", "a") + target)
             for symbol, target, target_pos in zip(

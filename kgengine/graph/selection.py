@@ -6,18 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from kgengine.cypher.result import Result
+from kgengine.cypher.result import FACT, Result, elements_in, is_edge
 from kgengine.errors import InputError
 from kgengine.graph.adjacency import Adjacency
 
-_COLUMNS = ("head", "relation", "tail")
 _EXAMPLE = "MATCH (h)-[r:UsedFor]->(t) RETURN h.id AS head, type(r) AS relation, t.id AS tail"
 
 
 def facts_of(result: Result, graph: Adjacency, dropped: Counter[str]) -> pl.DataFrame:
     """`edge`, `head`, `relation` and `tail` as numbers, once each and in the graph's order."""
     if not result:
-        raise InputError("The query returned no rows, so there is nothing to ask about.")
+        raise InputError("The query returned no rows.")
     named = _named_facts(result)
     complete = named.drop_nulls()
     dropped["row has no edge"] += named.height - complete.height
@@ -38,7 +37,7 @@ def facts_of(result: Result, graph: Adjacency, dropped: Counter[str]) -> pl.Data
     matched = wanted.join(either_way, on=list(ends), how="left", maintain_order="left")
     if (unknown := matched.filter(pl.col("edge").is_null())).height:
         raise InputError(
-            f"The row {unknown.select(_COLUMNS).row(0)} is not an edge of the graph. "
+            f"The row {unknown.select(FACT).row(0)} is not an edge of the graph. "
             f"head and tail must be ids, as in: {_EXAMPLE}"
         )
     facts = stored.join(matched, on="edge", how="semi").sort("edge")
@@ -46,18 +45,25 @@ def facts_of(result: Result, graph: Adjacency, dropped: Counter[str]) -> pl.Data
     return facts.rename({"head_node": "head", "tail_node": "tail", "code": "relation"})
 
 
+def edge_ids(facts: pl.DataFrame, graph: Adjacency) -> pl.DataFrame:
+    """The `relation`, by name, and the `id` of each fact."""
+    names = pl.Series([relation.name for relation in graph.relations]).gather(facts["relation"])
+    head, tail = (graph.nodes["id"].gather(facts[end]) for end in ("head", "tail"))
+    return pl.DataFrame({"relation": names, "id": head + " " + names + " " + tail})
+
+
 def _named_facts(result: Result) -> pl.DataFrame:
-    schema = dict.fromkeys(_COLUMNS, pl.String)
+    schema = dict.fromkeys(FACT, pl.String)
     by_name = {name.lower(): at for at, name in enumerate(result.columns)}
-    if by_name.keys() >= set(_COLUMNS):
-        table = result.to_arrow().select([by_name[name] for name in _COLUMNS])
-        frame = pl.DataFrame(table.rename_columns(list(_COLUMNS)))
+    if by_name.keys() >= set(FACT):
+        table = result.to_arrow().select([by_name[name] for name in FACT])
+        frame = pl.DataFrame(table.rename_columns(list(FACT)))
         if not any(kind.is_nested() for kind in frame.dtypes):
             return frame.cast(pl.String)
     rows: list[Sequence[str | None]] = []
     for row in result.rows:
-        edges = [edge for value in row for edge in _edges_in(value)]
-        rows += ([edge.get(name) for name in _COLUMNS] for edge in edges or [{}])
+        edges = list(filter(is_edge, elements_in(row)))
+        rows += ([edge.get(name) for name in FACT] for edge in edges or [{}])
     frame = pl.DataFrame(rows, schema=schema, orient="row")
     if frame["head"].is_null().all():
         raise InputError(
@@ -65,11 +71,3 @@ def _named_facts(result: Result) -> pl.DataFrame:
             f"or the columns head, relation and tail (ids), as in: {_EXAMPLE}"
         )
     return frame
-
-
-def _edges_in(value: object) -> list[dict[str, str]]:
-    if isinstance(value, list):
-        return [edge for each in value for edge in _edges_in(each)]
-    if isinstance(value, dict):
-        return [value] if value.keys() >= set(_COLUMNS) else _edges_in(value.get("edges"))
-    return []
