@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from measure import KGENGINE, run
+
 CONCEPTNET_ROWS = 34_074_917
 CSKG_NODES = 2_160_968
 CSKG_EDGES = 6_001_531
@@ -170,3 +172,11 @@ def cskg(folder: Path, scale: float = 1.0) -> Path:
     return (
         path if path.exists() else _write(path, _cskg_edges(scale).iter_slices(_CHUNK), header=True)
     )
+
+
+def built_cskg(folder: Path, scale: float = 1.0) -> Path:
+    """The graph of that file. build.py leaves one, and else it is built now."""
+    graph = folder / f"graph-{scale}"
+    if not (graph / "manifest.json").exists():
+        run(KGENGINE, "build", f"cskg={cskg(folder, scale)}", "--graph", graph)
+    return graph

@@ -1,10 +1,8 @@
-"""A whole `kgengine query` process against a script that only opens the database and queries it.
-
-Run build.py first: it leaves the CSKG-size graph.
-"""
+"""A whole `kgengine query` process against a script that only opens the store and queries it."""
 
 import sys
 
+import generate
 import kgengine
 from kgengine.cypher.embedded import database_of
 from kgengine.graph.folder import read_snapshot
@@ -19,10 +17,11 @@ for row in connection.execute(sys.argv[2]):
 
 
 def main() -> None:
+    WORK.mkdir(exist_ok=True)
     print(machine())
     for name, folder in (
         ("sample", kgengine.open("sample").path),
-        ("CSKG size", WORK / "graph-1.0"),
+        ("CSKG size", generate.built_cskg(WORK)),
     ):
         (start,) = kgengine.open(folder).query("MATCH (a)-[:IsA]->() RETURN a.id AS id LIMIT 1")
         queries = {

@@ -4,6 +4,7 @@ import os
 import socket
 from pathlib import Path
 
+import polars as pl
 import py2neo
 import pytest
 
@@ -78,8 +79,6 @@ def test_an_interrupted_push_resumes_without_duplicates(sample, empty_server, mo
 
 
 def test_a_second_push_takes_over_from_the_first(sample, empty_server):
-    import polars as pl
-
     first = writer.Writer(Connection(empty_server.uri, None), lambda rows: None)
     sample.push(empty_server.uri)
     with pytest.raises(kgengine.ServerError, match="Another push"):
@@ -139,7 +138,8 @@ def test_edits_on_the_server_reach_ask_and_synth(sample, empty_server, tmp_path)
         assert answer.options[1].evidence[0].edges[-1].sources == ["neo4j"]
     with kgengine.connect(empty_server.uri, graph=sample.path) as served:
         served.synth("MATCH p = ()-[:USED_FOR|UsedFor]->() RETURN p", tmp_path / "set")
-    assert any("Zorblat is" in file.read_text() for file in (tmp_path / "set").iterdir())
+    questions = "".join(file.read_text() for file in (tmp_path / "set").glob("*.jsonl"))
+    assert "/c/en/zorblat UsedFor /c/en/peeling" in questions
 
 
 def test_synth_gives_the_same_questions_from_either_store(sample, on_server, server, tmp_path):
@@ -204,10 +204,12 @@ def test_the_real_importer_reads_the_export(jars, tmp_path, monkeypatch):
     fresh.run("sh", tmp_path / "for neo4j/import.sh")
     monkeypatch.setenv("NEO4J_PASSWORD", fresh.password)
     with fresh.running():
-        for statement in (tmp_path / "for neo4j/indexes.cypher").read_text().splitlines():
+        for statement in (tmp_path / "for neo4j/finish.cypher").read_text().splitlines():
             fresh.cypher(statement)
         assert served_contents(fresh) == contents(graph)
+        fresh.cypher("MATCH (n) WHERE n.aliases = [] REMOVE n.aliases")
         report = graph.push(fresh.uri)
         assert (report.nodes, report.edges) == (NOTHING, NOTHING)
+        assert served_contents(fresh) == contents(graph)
         with kgengine.connect(fresh.uri) as served:
             assert column(served, "MATCH ()-[r:Größe]->() RETURN r.sentence") == ["two\nlines"]

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from kgengine.cypher.columns import Clause, alias_of, clauses
 from kgengine.cypher.tokens import Token, error_at
 
 MACROS = (
@@ -24,6 +25,31 @@ _BEFORE_A_LIST = frozenset(
 
 def for_ladybug(query: str, tokens: list[Token]) -> list[Token]:
     _refuse_counting_from_one(query, tokens)
+    return _with_trails(_ordered_by_aliases(tokens))
+
+
+def _ordered_by_aliases(tokens: list[Token]) -> list[Token]:
+    """In `RETURN -n AS n ORDER BY n`, ladybug would sort by the old n. So the new one is `n `."""
+    rewritten: list[Token] = []
+    renamed: dict[str, str] = {}
+    seen = set[str]()
+    for clause, following in pairwise([*clauses(tokens), Clause("", [])]):
+        is_sorted = following.keyword == "ORDER"
+        aliases = [item[-1] for item in clause.items() if is_sorted and alias_of(item)]
+        shadowing = {a: renamed.get(a.name, a.name) + " " for a in aliases if a.name in seen}
+        keywords = ["", *(token.keyword for token in clause.tokens), ""]
+        for before, token, after in zip(keywords, clause.tokens, keywords[2:], strict=False):
+            is_key = before == "." or (before in ("{", ",") and after == ":")
+            is_variable = token.kind in ("word", "name") and not is_key and after != "("
+            name = shadowing.get(token, renamed.get(token.name)) if is_variable else None
+            rewritten.append(token._replace(text=f"`{name}`") if name else token)
+            if is_variable:
+                seen.add(token.name)
+        renamed |= {alias.name: name for alias, name in shadowing.items()}
+    return rewritten
+
+
+def _with_trails(tokens: list[Token]) -> list[Token]:
     rewritten: list[Token] = []
     depth, search, search_depth, pattern_depth = 0, "TRAIL", None, None
     keywords = ["", *(token.keyword for token in tokens), ""]

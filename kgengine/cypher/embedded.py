@@ -101,7 +101,7 @@ class EmbeddedStore:
         finally:
             if worker.alive:
                 self._idle.append(worker)
-        names = names or reply["columns"]
+        names = names or [name.rstrip() for name in reply["columns"]]
         if "rows" in reply:
             return Result(names, reply["rows"])
         import pyarrow

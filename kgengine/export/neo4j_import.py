@@ -8,7 +8,7 @@ import polars as pl
 from kgengine.graph.folder import Snapshot
 from kgengine.graph.schema import EDGE_PROPERTIES, NODE_PROPERTIES
 from kgengine.neo4j.changes import MARK, marked
-from kgengine.neo4j.push import INDEXES
+from kgengine.neo4j.push import INDEXES, restoring_empty_lists
 
 SCRIPT = "import.sh"
 _TYPES = {"STRING": "string", "STRING[]": "string[]", "DOUBLE": "double", "BOOL": "boolean"}
@@ -26,7 +26,6 @@ def write(snapshot: Snapshot, folder: Path) -> None:
     has_line_breaks = False
     for option, (table, names) in files.items():
         rows = marked(table).with_columns(pl.col(pl.List(pl.String)).list.join("\x1f"))
-        # In quotes, an empty list is a list, and without them it is null.
         rows.rename(names, strict=False).sink_csv(folder / option.rpartition("=")[2])
         free_text = pl.scan_parquet(table, glob=False).select(pl.col("^(gloss|sentence)$"))
         has_line_breaks |= (
@@ -38,11 +37,12 @@ def write(snapshot: Snapshot, folder: Path) -> None:
     (folder / SCRIPT).write_text(
         "#!/bin/sh\n"
         "# Usage: sh import.sh [DATABASE], with the server stopped and the database empty.\n"
-        "# Then start the server, and run indexes.cypher or `kgengine push`.\n"
+        "# Then start the server, and run finish.cypher or `kgengine push`.\n"
         'cd "$(dirname "$0")" || exit\n'
         "exec neo4j-admin database import full \\\n"
         + "".join(f"    {shlex.quote(option)} \\\n" for option in options)
         + '    -- "${1:-neo4j}"\n',
         "utf-8",
     )
-    (folder / "indexes.cypher").write_text("".join(f"{each};\n" for each in INDEXES), "utf-8")
+    finish = [*restoring_empty_lists(snapshot.tables), *INDEXES]
+    (folder / "finish.cypher").write_text("".join(f"{each};\n" for each in finish), "utf-8")

@@ -23,10 +23,9 @@ _METHODS = {
 
 def by_identifier(graph: Described) -> pl.DataFrame:
     """Link nodes to the synsets, of each edition, that have the same offset or ILI id."""
-    known = graph.identifiers.join(graph.nodes.select("id", "kind", "label", "lang"), on="id")
-    keyed = _with_keys(known, graph.identifiers.filter(loader="ili"))
-    synsets = keyed.filter(loader="wordnet").select("key", tail="id", edition=INVENTORY)
-    pairs = keyed.join(synsets, on="key").filter(pl.col("edition") != INVENTORY)
+    known = keyed(graph)
+    synsets = known.filter(loader="wordnet").select("key", tail="id", edition=INVENTORY)
+    pairs = known.join(synsets, on="key").filter(pl.col("edition") != INVENTORY)
     # ConceptNet's offsets are from an early WordNet RDF, so the word must agree as well.
     words = graph.synsets.select(tail="id", term="term")
     is_checked = (pl.col("loader") == "conceptnet") & (pl.col("lang") == "en")
@@ -51,8 +50,10 @@ def by_identifier(graph: Described) -> pl.DataFrame:
     return pl.concat([as_links(unique, SAME_AS), as_links(of_terms, HAS_SENSE)])
 
 
-def _with_keys(known: pl.DataFrame, index: pl.DataFrame) -> pl.DataFrame:
-    """Add `key`: the ILI id where that can be told, and else the scheme and offset."""
+def keyed(graph: Described) -> pl.DataFrame:
+    """Nodes' identifiers with a `key`: the ILI id where that can be told, else scheme and value."""
+    known = graph.identifiers.join(graph.nodes.select("id", "kind", "label", "lang"), on="id")
+    index = graph.identifiers.filter(loader="ili")
     # Satellite adjectives are -s in some sources and -a in others.
     offset = pl.col("value").str.replace("-s$", "-a")
     index = index.select("scheme", offset, ili="id").unique()
@@ -61,14 +62,14 @@ def _with_keys(known: pl.DataFrame, index: pl.DataFrame) -> pl.DataFrame:
     parts = offsets.filter(is_synset).with_columns(pos=pl.col("value").str.tail(1))
     published = [_as_published(part, index) for part in parts.partition_by("scheme", "pos")]
     offsets = pl.concat([offsets.remove(is_synset), *(part.drop("pos") for part in published)])
-    keyed = offsets.join(index, on=["scheme", "value"], how="left").with_columns(
+    indexed = offsets.join(index, on=["scheme", "value"], how="left").with_columns(
         key=pl.coalesce("ili", pl.col("scheme") + pl.col("value"))
     )
-    direct = known.filter(scheme="ili").with_columns(key="value")
-    keyed = pl.concat([keyed.drop("ili"), direct])
-    if index.is_empty() and {"pwn30"} < set(keyed["scheme"]):
+    direct = known.filter(pl.col("scheme").is_in(["ili", "wikidata"])).with_columns(key="value")
+    schemes = set(known["scheme"].unique())
+    if index.is_empty() and "pwn30" in schemes and schemes & {"pwn31", "ili"}:
         log.warning("Linking WordNet 3.0 by identifiers needs the index: kgengine build ili")
-    return keyed
+    return pl.concat([indexed.drop("ili"), direct])
 
 
 def _as_published(synsets: pl.DataFrame, index: pl.DataFrame) -> pl.DataFrame:

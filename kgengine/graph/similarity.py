@@ -16,8 +16,22 @@ log = logging.getLogger(__name__)
 
 METHOD = "description similarity"
 # A logistic model of whether a pair is right. benchmarks/wikidata_links.py fits and judges it.
-WEIGHTS = {"bias": 0.0, "cosine": 1.0}
-THRESHOLD = 0.5
+WEIGHTS = {
+    "bias": -3.08,
+    "cosine": 2.79,
+    "behind_other_synset": -8.14,
+    "newer_than_other_item": -6.47,
+    "only_synset": 0.98,
+    "item_log_degree": -0.22,
+    "synset_log_degree": 0.12,
+    "log_rank": -2.07,
+    "log_shared_names": 1.08,
+    "by_label": 2.66,
+    "first_lemma": 0.67,
+    "shared_kind": 0.98,
+    "item_has_gloss": -0.11,
+}
+THRESHOLD = 0.25
 
 
 def by_description(graph: Described, store: Path) -> tuple[pl.DataFrame, str | None]:
@@ -59,12 +73,20 @@ def candidates(graph: Described) -> pl.DataFrame:
             shared_names=pl.col("term").n_unique(),
         )
     )
-    gloss = pl.concat_str("label", "gloss", separator=": ", ignore_nulls=True)
-    texts = graph.nodes.select("id", gloss, has_gloss=pl.col("gloss").is_not_null())
-    is_a = graph.statements.filter(pl.col("relation").is_in(["IsA", "/r/IsA"]))
-    parents = is_a.filter(pl.col("loader").is_in(["wikidata", "wordnet"])).select("head", id="tail")
+    stated = graph.statements.filter(pl.col("loader").is_in(["wikidata", "wordnet"]))
+    facts = stated.select("head", "relation", "tail").collect()
+    degrees = pl.concat([facts["head"], facts["tail"]]).rename("id").value_counts(name="degree")
+    # Both have the shared name, so putting it in their texts would only blur the difference.
+    ends = graph.nodes.join(degrees, on="id", how="left").select(
+        "id",
+        text=pl.coalesce("gloss", "label"),
+        has_gloss=pl.col("gloss").is_not_null(),
+        log_degree=pl.col("degree").fill_null(1).log(),
+    )
     kinds = (
-        parents.collect().join(graph.senses.select("id", "term"), on="id").select("term", id="head")
+        facts.filter(pl.col("relation").is_in(["IsA", "/r/IsA"]))
+        .join(graph.senses, left_on="tail", right_on="id")
+        .select("term", id="head")
     )
     shared_kind = (
         pairs.join(kinds, left_on="head", right_on="id")
@@ -73,8 +95,8 @@ def candidates(graph: Described) -> pl.DataFrame:
         .unique()
     )
     return (
-        pairs.join(texts.rename({"id": "head", "label": "item_text"}), on="head")
-        .join(texts.select(tail="id", synset_text="label"), on="tail")
+        pairs.join(ends.select(pl.all().name.prefix("item_")), left_on="head", right_on="item_id")
+        .join(ends.select(pl.all().name.prefix("synset_")), left_on="tail", right_on="synset_id")
         .join(shared_kind, on=["head", "tail"], how="left")
         .with_columns(pl.col("shared_kind").fill_null(False))
         .sort("head", "tail")
@@ -91,10 +113,13 @@ def _cosines(texts: pl.DataFrame) -> pl.Series:
 
 def features(pairs: pl.DataFrame) -> pl.DataFrame:
     cosine = pl.col("cosine")
+    # Of several items with one name, the basic concept tends to be the oldest.
+    number = pl.col("head").str.slice(1).cast(pl.Float64).log() / 10
     return pairs.with_columns(
         bias=1,
         behind_other_synset=cosine.max().over("head", "edition") - cosine,
-        behind_other_item=cosine.max().over("tail") - cosine,
+        newer_than_other_item=number - number.min().over("tail"),
+        only_synset=pl.len().over("head", "edition") == 1,
         log_rank=pl.col("rank").log(),
         log_shared_names=pl.col("shared_names").log(),
     )

@@ -6,6 +6,7 @@ import logging
 import secrets
 import shutil
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,8 @@ from kgengine.neo4j.changes import (
     Scanned,
     changes_to,
     edge_changes,
+    relations_in,
+    table_of,
 )
 from kgengine.neo4j.connection import Connection, quoted
 from kgengine.neo4j.writer import Writer
@@ -66,6 +69,10 @@ def push(snapshot: Snapshot, connection: Connection, verify: bool) -> PushReport
         pushed = _what_the_server_has(connection, memory, verify)
         # A copy of its own also keeps the tables from vanishing under a rebuild.
         tables = shutil.copytree(snapshot.tables, memory / secrets.token_hex(4))
+        if isinstance(pushed, Scanned):
+            with connection.session() as session:
+                for statement in restoring_empty_lists(tables):
+                    session.run(statement).consume()
         result = _apply(pushed, tables, connection, writer)
     _create_indexes(connection, INDEXES)
     # Nodes that were left are in no table, so only the server knows of them.
@@ -76,6 +83,18 @@ def push(snapshot: Snapshot, connection: Connection, verify: bool) -> PushReport
             shutil.rmtree(old, ignore_errors=True)
     writer.release()
     return result
+
+
+def restoring_empty_lists(tables: Path) -> Iterator[str]:
+    """Statements for after `neo4j-admin`, which leaves out a property that is an empty list."""
+    for relation in (NODES, *relations_in(tables)):
+        name = "predicates" if relation else "aliases"
+        rows = pl.scan_parquet(table_of(tables, relation), glob=False)
+        if rows.select((pl.col(name).list.len() == 0).any()).collect().item():
+            yield (
+                f"MATCH {_pattern(relation)} WHERE x.{name} IS NULL AND x.{MARK} IS NOT NULL "
+                f"CALL (x) {{ SET x.{name} = [] }} IN 2 CONCURRENT TRANSACTIONS OF 20000 ROWS"
+            )
 
 
 def holds_just(connection: Connection, snapshot: Snapshot) -> bool:
@@ -147,9 +166,8 @@ def _what_the_server_has(connection: Connection, memory: Path, verify: bool) -> 
 
 
 def _remember(connection: Connection, tables: Path, fingerprint: str) -> None:
-    for node in pl.read_parquet(tables / "nodes.parquet", columns=["id"], n_rows=1, glob=False)[
-        "id"
-    ]:
+    first = pl.read_parquet(table_of(tables, NODES), columns=["id"], n_rows=1, glob=False)
+    for node in first["id"]:
         connection.write(
             f"MATCH (n:Concept {{id: $id}}) WHERE n.{MARK} IS NOT NULL SET n.{_SEAL} = $seal",
             id=node,
