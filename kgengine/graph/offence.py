@@ -73,7 +73,7 @@ def mark(graph: Described) -> Marks:
         word for word, valence in lexicon.items() if valence <= _NEGATIVE_VALENCE and word.isalpha()
     ]
     flags = nodes.select(
-        slur=_is_slur(nodes, synsets, stated.filter(is_a=False), spaced),
+        slur=_is_slur(graph, synsets, stated.filter(is_a=False), spaced),
         group=_is_group(synsets, stated.filter("is_a")),
         negative=spaced.str.contains_any([f" {word} " for word in negative]),
     )
@@ -81,9 +81,10 @@ def mark(graph: Described) -> Marks:
 
 
 def _is_slur(
-    nodes: pl.DataFrame, synsets: pl.DataFrame, contexts: pl.DataFrame, spaced: pl.Expr
+    graph: Described, synsets: pl.DataFrame, contexts: pl.DataFrame, spaced: pl.Expr
 ) -> pl.Expr:
-    node, name = pl.col("id"), pl.col("name")
+    nodes, node, name = graph.nodes, pl.col("id"), pl.col("name")
+    pictured = graph.statements.filter(source="visualgenome").select("head").collect()["head"]
     usages = nodes.filter(pl.col("label").is_in(_USAGE_LABELS))["id"]
     labelled = pl.concat(
         [
@@ -94,40 +95,52 @@ def _is_slur(
     listed = pl.select(words.label(pl.lit(pl.Series(dictionary.get_words("english"))))).to_series()
     # The list also has everyday words, such as hoe. WordNet tells which senses are meant.
     is_slur = node.is_in(labelled) | (
-        name.is_in(listed.implode()) & (pl.col("lexfile") == "person") & (pl.col("rank") == 1)
+        name.is_in(listed.implode())
+        & pl.col("is_label")
+        & (pl.col("lexfile") == "person")
+        & (pl.col("rank") == 1)
     )
     judged = synsets.with_columns(is_slur=is_slur.fill_null(False))
     by_word = judged.group_by("name").agg(
         some=pl.col("is_slur").any(), only=pl.col("is_slur").all()
     )
     harmless = by_word.filter(some=False)["name"]
-    has_other_senses = by_word.filter(only=False)["name"].implode()
-    unwanted = {*listed.filter(~listed.is_in(harmless.implode())), *by_word.filter("only")["name"]}
+    # WordNet's label is on a whole synset, which can also hold the neutral name of a group.
+    only_slurs = by_word.filter("only", ~name.str.ends_with(" person"))["name"]
+    unwanted = {*listed.filter(~listed.is_in(harmless.implode())), *only_slurs}
+    # Wiktionary's label is on a whole word, such as carrots, which may mostly mean something else.
+    ordinary = by_word.filter(only=False)["name"]
+    is_ordinary = node.is_in(pictured.implode()) | pl.col("label").is_in(
+        pl.concat([ordinary, ordinary + "s"]).implode()
+    )
     in_label = spaced.str.contains_any(
         [f" {word}{s} " for word in unwanted for s in ("", "s") if len(word) > 2]
     )
     return (
         pl.when(node.is_in(synsets["id"].implode()))
         .then(node.is_in(judged.filter("is_slur")["id"].implode()))
-        .otherwise(in_label | (node.is_in(labelled) & ~pl.col("label").is_in(has_other_senses)))
+        .otherwise(in_label | (node.is_in(labelled) & ~is_ordinary))
     )
 
 
 def _is_group(synsets: pl.DataFrame, is_a: pl.DataFrame) -> pl.Expr:
+    named = {f"wn:{name}" for name in (*_GROUPS_WITH_KINDS, *_GROUPS)}
     members = level = {f"wn:{name}" for name in _GROUPS_WITH_KINDS}
     while level := set(is_a.filter(pl.col("tail").is_in(level))["head"]) - members:
         members = members | level
-    members |= {f"wn:{name}" for name in _GROUPS}
+    # A name counts only if this is its usual meaning: a pole is seldom a Pole.
+    node, rank = pl.col("id"), pl.col("rank")
+    is_usual = (node.is_in(members) & (rank == 1)) | (node.is_in(named) & (rank <= 2))
     names = {
-        *synsets.filter(pl.col("id").is_in(members), pl.col("rank") <= 2)["name"],
+        *synsets.filter(is_usual)["name"],
         *(name.partition(".")[0].replace("_", " ") for name in (*_GROUPS_WITH_KINDS, *_GROUPS)),
     }
     label = pl.col("label").str.replace(_QUANTIFIER, "")
-    singular = label.str.replace("men$", "man").str.replace("e?s?$", "")
+    singular = label.str.replace("men$", "man").str.replace("([sxh])es$", "${1}")
     stem = label.str.replace(_PEOPLE, "")
     colours = {"black", "white"}
     # Dictionaries describe groups without demeaning them, so only words count, not their senses.
     return (pl.col("kind") == "term") & pl.any_horizontal(
         *(form.is_in(names - colours) for form in (label, singular, label.str.strip_suffix("s"))),
-        (stem != label) & stem.is_in(names),
+        (stem != label) & stem.is_in({*names, *synsets.filter(node.is_in(members))["name"]}),
     )

@@ -41,7 +41,7 @@ class Tally:
 
     def contents(self, similarity: str | None) -> Contents:
         shared = self._shared | {"nodes": self._shared_nodes()}
-        pairs = sorted({pair for counts in shared.values() for pair in counts})
+        pairs = sorted({pair for counts in shared.values() for pair in counts if len({*pair}) > 1})
         return Contents(
             nodes=len(self._named_by),
             kinds=self._kinds,
