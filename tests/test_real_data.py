@@ -1,5 +1,7 @@
 """The three jobs on published files from all five sources."""
 
+from collections import defaultdict
+
 import pytest
 
 import kgengine
@@ -59,3 +61,16 @@ def test_the_other_formats(shared, source, path, rows):
     report = load(source, shared / path).report
     assert report.read == rows
     assert report.kept > rows / 3
+
+
+def test_debians_offsets_lead_to_the_right_synsets_of_another_edition(shared, tmp_path):
+    if not system_wordnet():
+        pytest.skip("WordNet is not installed (Debian: wordnet-base)")
+    sources = {"wordnet": [system_wordnet(), shared / "wordnet/lmf"], "ili": shared / "wordnet"}
+    graph = kgengine.build(sources, graph=tmp_path)
+    query = "MATCH (a)-[:SameAs]->(b) RETURN a.pos, a.label, a.aliases, b.label, b.aliases"
+    agreeing = defaultdict(list)
+    for pos, label, aliases, other, others in graph.query(query).rows:
+        agreeing[pos].append(not {label, *aliases}.isdisjoint({other, *others}))
+    assert len(agreeing["v"]) > 50
+    assert all(sum(each) > 0.98 * len(each) for each in agreeing.values())

@@ -1,9 +1,8 @@
 """What the writers of text files share."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
+import io
+from collections.abc import Iterable
 from pathlib import Path
-from typing import IO
 
 import polars as pl
 from xopen import xopen
@@ -11,10 +10,13 @@ from xopen import xopen
 _ROWS = 200_000
 
 
-def batches(rows: pl.LazyFrame) -> Iterator[pl.DataFrame]:
-    return iter(rows.collect_batches(chunk_size=_ROWS, engine="streaming"))
-
-
-def text_output(path: Path) -> AbstractContextManager[IO[bytes]]:
-    """Compressed if the name ends in .gz, .bz2 or .xz."""
-    return xopen(path, "wb", threads=0)
+def write_lines(out: Path, header: str, parts: Iterable[pl.LazyFrame]) -> None:
+    """Rows with tabs between their cells. Compressed if the name ends in .gz, .bz2 or .xz."""
+    with xopen(out, "wb", threads=0) as file:
+        file.write(header.encode())
+        for part in parts:
+            for batch in part.collect_batches(chunk_size=_ROWS, engine="streaming"):
+                # Given the file itself, polars would write past its compressor.
+                text = io.BytesIO()
+                batch.write_csv(text, separator="\t", quote_style="never", include_header=False)
+                file.write(text.getbuffer())

@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from kgengine import relations
-from kgengine.export.batches import batches, text_output
+from kgengine.export.batches import write_lines
 from kgengine.graph.folder import Snapshot
 from kgengine.graph.identity import Groups
 from kgloaders.cskg import SOURCE_CODES
@@ -26,21 +26,16 @@ def write(snapshot: Snapshot, out: Path, merge: bool) -> None:
     labels = nodes.select(
         "id", "kept", labels=pl.col("names").list.eval(_escaped(pl.element())).list.join("|")
     )
-    with text_output(out) as file:
-        file.write(_HEADER.encode())
-        for name in snapshot.manifest.relations:
-            edges = pl.scan_parquet(snapshot.edges_file(name), glob=False)
-            edges = edges.select("head", "tail", "sources", "sentence")
-            for end in ("head", "tail"):
-                ends = labels.lazy().rename(
-                    {"id": end, "kept": f"{end}_kept", "labels": f"{end}_labels"}
-                )
-                edges = edges.join(ends, on=end, maintain_order="left")
-            relation = relations.relation(name)
-            for lines in batches(
-                _lines(_merged_edges(edges, relation) if merge else edges, relation)
-            ):
-                lines.write_csv(file, separator="\t", quote_style="never", include_header=False)
+
+    def lines(relation: relations.Relation) -> pl.LazyFrame:
+        edges = pl.scan_parquet(snapshot.edges_file(relation.name), glob=False)
+        edges = edges.select("head", "tail", "sources", "sentence")
+        for end in ("head", "tail"):
+            ends = labels.rename({"id": end, "kept": f"{end}_kept", "labels": f"{end}_labels"})
+            edges = edges.join(ends.lazy(), on=end, maintain_order="left")
+        return _lines(_merged_edges(edges, relation) if merge else edges, relation)
+
+    write_lines(out, _HEADER, map(lines, map(relations.relation, snapshot.manifest.relations)))
 
 
 def _escaped(label: pl.Expr) -> pl.Expr:

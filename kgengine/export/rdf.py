@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from kgengine.export.batches import batches, text_output
+from kgengine.export.batches import write_lines
 from kgengine.graph.folder import Snapshot
 
 PREFIXES = {
@@ -39,12 +39,8 @@ def write(snapshot: Snapshot, out: Path, turtle: bool) -> None:
         parts.append(
             _triples(edges, _iri(pl.col("head")), name("rel", relation), _iri(pl.col("tail")))
         )
-    with text_output(out) as file:
-        for prefix, address in PREFIXES.items() if turtle else ():
-            file.write(f"@prefix {prefix}: <{address}> .\n".encode())
-        for part in parts:
-            for lines in batches(part):
-                lines.write_csv(file, quote_style="never", include_header=False)
+    prefixes = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
+    write_lines(out, prefixes if turtle else "", parts)
 
 
 def _triples(rows: pl.LazyFrame, subject: pl.Expr, predicate: str, value: pl.Expr) -> pl.LazyFrame:

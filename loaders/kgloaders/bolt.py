@@ -1,5 +1,6 @@
 """Reaching a Neo4j server. Credentials come from the environment, and go nowhere but the driver."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,9 @@ import neo4j
 from kgloaders.errors import LoadError
 
 _SCHEMES = tuple(f"{base}{tls}://" for base in ("neo4j", "bolt") for tls in ("", "+s", "+ssc"))
+
+# Python would otherwise print each routine retry of a transaction as a warning.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ class Server:
                 self.uri,
                 auth=auth,
                 connection_timeout=10,
+                # Parallel writers deadlock now and then, and can go on at once.
+                initial_retry_delay=0.05,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
