@@ -125,7 +125,8 @@ def test_edits_on_the_server_reach_ask_and_synth(sample, empty_server, tmp_path)
         """MATCH (knife:Concept {id: '/c/en/knife'})-[r:UsedFor]->({label: 'slicing'}) DELETE r
            CREATE (z:Concept {label: 'Zorblat'}),
                   (z)-[:USED_FOR {weight: '0.8'}]->(:Concept {label: 'peeling'}),
-                  (:Concept {id: 'my 7', label: 'quib', aliases: 'quibble'})-[:Sharpens]->(knife)"""
+                  (:Concept {id: 'my 7', label: 'quib', aliases: 'quibble'})-[:Sharpens]->(knife),
+                  (knife)-[:USED_FOR]->(:Concept {id: '/c/en/whittling', label: 'whittling'})"""
     )
     graph = kgengine.build(f"neo4j={empty_server.uri}", graph=tmp_path / "graph")
     assert "/c/en/knife UsedFor /c/en/slicing" not in edge_ids(graph)
@@ -139,7 +140,7 @@ def test_edits_on_the_server_reach_ask_and_synth(sample, empty_server, tmp_path)
     with kgengine.connect(empty_server.uri, graph=sample.path) as served:
         served.synth("MATCH p = ()-[:USED_FOR|UsedFor]->() RETURN p", tmp_path / "set")
     questions = "".join(file.read_text() for file in (tmp_path / "set").glob("*.jsonl"))
-    assert "/c/en/zorblat UsedFor /c/en/peeling" in questions
+    assert "/c/en/knife UsedFor /c/en/whittling" in questions
 
 
 def test_synth_gives_the_same_questions_from_either_store(sample, on_server, server, tmp_path):

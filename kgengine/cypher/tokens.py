@@ -90,5 +90,6 @@ def original_offset(tokens: list[Token], offset: int) -> int:
 def _pieces(tokens: list[Token]) -> Iterator[tuple[str, Token]]:
     end = tokens[0].start
     for token in tokens:
-        yield " " * (token.start != end) + token.text, token
+        # ladybug takes no space before a comma in ORDER BY.
+        yield " " * (token.start != end and token.text != ",") + token.text, token
         end = token.end

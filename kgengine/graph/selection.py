@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from kgengine import relations
 from kgengine.cypher.result import FACT, Result, elements_in, is_edge
 from kgengine.errors import InputError
 from kgengine.graph.adjacency import Adjacency
@@ -21,6 +22,9 @@ def facts_of(result: Result, graph: Adjacency, dropped: Counter[str]) -> pl.Data
     complete = named.drop_nulls()
     dropped["row has no edge"] += named.height - complete.height
     codes = {relation.name: code for code, relation in enumerate(graph.relations)}
+    # On a server, a user may have added UsedFor edges as USED_FOR.
+    spellings = relations.resolve_names(complete["relation"].unique())
+    codes = {given: codes[name] for given, name in spellings.items() if name in codes} | codes
     wanted = complete.with_columns(
         head_node=graph.find(complete["head"]),
         tail_node=graph.find(complete["tail"]),
