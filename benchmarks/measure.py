@@ -27,10 +27,14 @@ class Cost:
 def run(*command: object, cwd: Path | None = None) -> Cost:
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, cwd=cwd)
+    family, rounds = [process], 0
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
-            family = (process, *process.children(recursive=True))
-            peak = max(peak, sum(member.memory_info().rss for member in family))
+            # Finding children reads all of /proc, which would slow what is being timed.
+            if rounds % 20 == 0:
+                family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(each.memory_info().rss for each in family if each.is_running()))
+        rounds += 1
         time.sleep(0.05)
     if process.returncode:
         sys.exit(f"Failed: {command}")
