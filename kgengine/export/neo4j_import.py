@@ -17,35 +17,23 @@ _TYPES = {"STRING": "string", "STRING[]": "string[]", "DOUBLE": "double", "BOOL"
 def write(snapshot: Snapshot, folder: Path) -> None:
     headers = {
         name: f"{name}:{_TYPES[kind]}" for name, kind in (NODE_PROPERTIES | EDGE_PROPERTIES).items()
-    } | {MARK: f"{MARK}:long", "number": ":ID", "head": ":START_ID", "tail": ":END_ID"}
-    files = {"--nodes=Concept=nodes.csv": snapshot.nodes_file}
+    } | {MARK: f"{MARK}:long", "head": ":START_ID", "tail": ":END_ID"}
+    files = {"--nodes=Concept=nodes.csv": (snapshot.nodes_file, headers | {"id": "id:ID"})}
     for relation in snapshot.manifest.relations:
-        files[f"--relationships={relation}=edges-{relation}.csv"] = snapshot.edges_file(relation)
+        option = f"--relationships={relation}=edges-{relation}.csv"
+        files[option] = snapshot.edges_file(relation), headers
 
-    # Row numbers as the store's own ids spare the importer its table of ids.
-    ids = pl.read_parquet(snapshot.nodes_file, columns=["id"], glob=False)["id"]
-    ends = pl.col("head", "tail").cast(pl.Enum(ids)).to_physical()
     has_line_breaks = False
-    for option, table in files.items():
+    for option, (table, names) in files.items():
         rows = marked(table).with_columns(pl.col(pl.List(pl.String)).list.join("\x1f"))
-        rows = (
-            rows.with_row_index("number")
-            if table == snapshot.nodes_file
-            else rows.with_columns(ends)
-        )
-        rows.rename(headers, strict=False).sink_csv(folder / option.rpartition("=")[2])
+        rows.rename(names, strict=False).sink_csv(folder / option.rpartition("=")[2])
         free_text = pl.scan_parquet(table, glob=False).select(pl.col("^(gloss|sentence)$"))
         has_line_breaks |= (
             free_text.select(pl.first().str.contains("[\r\n]").any()).collect().item()
         )
 
     # Fields of several lines make the importer read with one thread, so only if there are any.
-    options = [
-        "--id-type=actual",
-        "--array-delimiter=U+001F",
-        *["--multiline-fields=true"] * has_line_breaks,
-        *files,
-    ]
+    options = ["--array-delimiter=U+001F", *["--multiline-fields=true"] * has_line_breaks, *files]
     (folder / SCRIPT).write_text(
         "#!/bin/sh\n"
         "# Usage: sh import.sh [DATABASE], with the server stopped and the database empty.\n"

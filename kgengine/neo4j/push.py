@@ -74,6 +74,7 @@ def push(snapshot: Snapshot, connection: Connection, verify: bool) -> PushReport
                 for statement in restoring_empty_lists(tables):
                     session.run(statement).consume()
         result = _apply(pushed, tables, connection, writer)
+    _create_indexes(connection, INDEXES)
     # Nodes that were left are in no table, so only the server knows of them.
     if not result.nodes_left:
         _remember(connection, tables, snapshot.manifest.fingerprint)
@@ -121,14 +122,14 @@ def _memory(connection: Connection) -> Path:
 def _apply(pushed: Pushed, tables: Path, connection: Connection, writer: Writer) -> PushReport:
     nodes = changes_to(pushed, tables, NODES)
     elements = writer.create_nodes(nodes.new)
-    # Filling indexes afterwards is quicker than keeping them up to date.
-    _create_indexes(connection)
+    # Filling an index afterwards is quicker than keeping it up to date.
+    _create_indexes(connection, INDEXES[:1])
     writer.update_nodes(nodes.changed)
     node_counts = {"created": nodes.new.height, "updated": nodes.changed.height}
     gone = nodes.gone
     del nodes
 
-    edge_counts, new = Counter(created=0, updated=0, deleted=0), {}
+    edge_counts = Counter(created=0, updated=0, deleted=0)
     for edges in edge_changes(pushed, tables):
         relation = str(edges.relation)
         if len(edges.gone):
@@ -136,28 +137,15 @@ def _apply(pushed: Pushed, tables: Path, connection: Connection, writer: Writer)
         if edges.changed.height:
             writer.update_edges(relation, edges.changed)
         if edges.new.height:
-            new[relation] = edges.new
+            ends = pl.concat([edges.new["head"], edges.new["tail"]]).unique().to_frame("id")
+            unknown = ends.join(elements, on="id", how="anti")["id"]
+            elements = pl.concat([elements, writer.find_nodes(unknown)])
+            writer.create_edges(relation, edges.new, elements)
         edge_counts.update(
             created=edges.new.height, updated=edges.changed.height, deleted=len(edges.gone)
         )
-    if new:
-        _create_edges(new, elements, writer)
     deleted = writer.delete_nodes(gone)
     return PushReport(node_counts | {"deleted": deleted}, dict(edge_counts), len(gone) - deleted)
-
-
-def _create_edges(edges: dict[str, pl.DataFrame], created: pl.DataFrame, writer: Writer) -> None:
-    """`created` has the `id` and `element` of the nodes that this push made."""
-    ends = pl.concat(rows[end] for rows in edges.values() for end in ("head", "tail"))
-    ids = ends.unique().to_frame("id")
-    del ends
-    known = pl.concat([created, writer.find_nodes(ids.join(created, on="id", how="anti")["id"])])
-    elements = ids.join(known, on="id", how="left", maintain_order="left")["element"]
-    numbers = pl.col("head", "tail").cast(pl.Enum(ids["id"])).to_physical().cast(pl.UInt32)
-    for relation, rows in edges.items():
-        # Columns that are all null would only take memory.
-        edges[relation] = pl.DataFrame(c for c in rows.with_columns(numbers) if c.count())
-    writer.create_edges(edges, elements)
 
 
 def _what_the_server_has(connection: Connection, memory: Path, verify: bool) -> Pushed:
@@ -202,15 +190,14 @@ def _pattern(relation: str | None) -> str:
     return f"(:Concept)-[x:{quoted(relation)}]->()" if relation else "(x:Concept)"
 
 
-def _create_indexes(connection: Connection) -> None:
-    with connection.session() as session:
-        # In one transaction, they share one pass over the nodes.
-        session.execute_write(lambda tx: [tx.run(each).consume() for each in INDEXES])
+def _create_indexes(connection: Connection, statements: tuple[str, ...]) -> None:
+    for statement in statements:
+        connection.write(statement)
+    # IF NOT EXISTS also passes when only the name is taken, and then every look-up is a scan.
     ours = connection.write(
         "SHOW INDEXES YIELD * WHERE labelsOrTypes = ['Concept'] "
         "AND type IN ['RANGE', 'FULLTEXT'] RETURN name, properties"
     )
-    # IF NOT EXISTS also passes when only the name is taken, and then every look-up is a scan.
     if ["id"] not in (properties for _, properties in ours):
         raise ServerError(
             "Another index is called concept_id, so ids cannot be indexed. Rename it."

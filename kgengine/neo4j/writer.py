@@ -1,7 +1,7 @@
 """Writing batches of nodes and edges over Bolt, as columns, in two lanes."""
 
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -19,7 +19,6 @@ _LANES = (0, 1)
 # Nodes fall into four groups. In each round the two lanes work on different ones, so neither
 # waits for the other's locks. An edge within one group goes in the first round.
 _ROUNDS = (({0, 1}, {2, 3}), ({0, 2}, {1, 3}), ({0, 3}, {1, 2}))
-_Job = tuple[str, pl.DataFrame]
 _EACH = "UNWIND range(0, size($id) - 1) AS i"
 _OUR_NODE = f"{_EACH} MATCH (x:Concept {{id: $id[i]}}) WHERE x.{MARK} IS NOT NULL"
 
@@ -67,13 +66,21 @@ class Writer:
         found = pl.DataFrame([row for batch in batches for row in batch], schema, orient="row")
         return found.unique("id")
 
-    def create_edges(self, edges: Mapping[str, pl.DataFrame], elements: pl.Series) -> None:
-        """Each relation's new edges, whose `head` and `tail` are positions in `elements`."""
-        created = 0
-        for number, groups in enumerate(_ROUNDS):
-            lanes = (_edge_jobs(edges, elements, each, with_inner=number == 0) for each in groups)
-            created += sum(self._run_lanes(*lanes))
-        if created != sum(rows.height for rows in edges.values()):
+    def create_edges(self, relation: str, edges: pl.DataFrame, elements: pl.DataFrame) -> None:
+        """`elements` has the `id` and `element` of their ends."""
+        rows = edges
+        for end in ("head", "tail"):
+            rows = rows.join(elements, left_on=end, right_on="id", maintain_order="left")
+            rows = rows.with_columns(pl.col("element").alias(end)).drop("element")
+        # The server may reuse an element id between transactions, so the ends' ids are checked.
+        query = (
+            f"{_EACH} MATCH (a) WHERE elementId(a) = $head[i] "
+            "MATCH (b) WHERE elementId(b) = $tail[i] "
+            f"WITH i, a, b WHERE $id[i] = a.id + ' {relation} ' + b.id "
+            f"CREATE (a)-[:{quoted(relation)} {_map(edges)}]->(b) RETURN count(*)"
+        )
+        created = sum(sum(self._send(query, *lanes)) for lanes in _rounds(rows))
+        if created != edges.height:
             raise ServerError("Concepts were deleted on the server during the push. Push again.")
 
     def update_edges(self, relation: str, edges: pl.DataFrame) -> None:
@@ -85,16 +92,12 @@ class Writer:
         self._send(f"{_our_edge(relation)} DELETE x RETURN count(*)", edges)
 
     def _send(self, query: str, *lanes: pl.DataFrame, counted: bool = True) -> list[Any]:
-        jobs = ([(query, batch) for batch in rows.iter_slices(BATCH_ROWS)] for rows in lanes)
-        return self._run_lanes(*jobs, counted=counted)
+        """Run a query on each batch of each lane, and return its value for each, in order."""
 
-    def _run_lanes(self, *lanes: Iterable[_Job], counted: bool = True) -> list[Any]:
-        """Run each lane's queries on their batches, and return the value of each, in order."""
-
-        def send(lane: int, jobs: Iterable[_Job]) -> list[Any]:
+        def send(lane: int, rows: pl.DataFrame) -> list[Any]:
             values = []
             with self._connection.session() as session:
-                for query, batch in jobs:
+                for batch in rows.iter_slices(BATCH_ROWS):
                     if self._stopping:
                         break
                     values.append(session.execute_write(self._write, lane, query, _columns(batch)))
@@ -158,19 +161,8 @@ def _columns(batch: pl.DataFrame) -> dict[str, Any]:
     return columns
 
 
-def _edge_jobs(
-    edges: Mapping[str, pl.DataFrame], elements: pl.Series, groups: set[int], with_inner: bool
-) -> Iterator[_Job]:
-    head, tail = (pl.col(end) % 4 for end in ("head", "tail"))
-    for relation, every in edges.items():
-        rows = every.filter(head.is_in(groups), tail.is_in(groups), (head != tail) | with_inner)
-        # The server may reuse an element id between transactions, so the ends' ids are checked.
-        query = (
-            f"{_EACH} MATCH (a) WHERE elementId(a) = $head[i] "
-            "MATCH (b) WHERE elementId(b) = $tail[i] "
-            f"WITH i, a, b WHERE $id[i] = a.id + ' {relation} ' + b.id "
-            f"CREATE (a)-[:{quoted(relation)} {_map(every)}]->(b) RETURN count(*)"
-        )
-        for batch in rows.iter_slices(BATCH_ROWS):
-            ends = (elements.gather(batch[end]).alias(end) for end in ("head", "tail"))
-            yield query, batch.with_columns(*ends)
+def _rounds(edges: pl.DataFrame) -> Iterator[list[pl.DataFrame]]:
+    head, tail = (pl.col(end).hash() % 4 for end in ("head", "tail"))
+    for number, lanes in enumerate(_ROUNDS):
+        in_turn = (head != tail) | pl.lit(number == 0)
+        yield [edges.filter(head.is_in(groups), tail.is_in(groups), in_turn) for groups in lanes]
