@@ -58,8 +58,15 @@ def tab_frames(
         extra_columns="ignore",
     )
     blank = pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")
-    for rows in _frames(file, whole_row, lambda blocks: parse(blocks).drop(unused).collect()):
-        yield rows.remove(blank) if rows[:, 1].has_nulls() else rows
+
+    def filled_rows(blocks: Any) -> pl.DataFrame:
+        rows = parse(blocks).drop(unused).collect()
+        # Only all of a row's cells tell whether it is blank.
+        if rows[:, 1].has_nulls():
+            return parse(blocks).remove(blank).drop(unused).collect()
+        return rows
+
+    return _frames(file, whole_row, filled_rows)
 
 
 def _frames(
