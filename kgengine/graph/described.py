@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -28,7 +29,7 @@ class Described:
     identifiers: pl.DataFrame
     statements: pl.LazyFrame
 
-    @property
+    @cached_property
     def synsets(self) -> pl.DataFrame:
         """The names of WordNet's senses, with `pos`, `lexfile` and `edition`."""
         lexfiles = self.identifiers.filter(scheme="lexfile").select("id", lexfile="value")
