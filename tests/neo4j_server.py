@@ -59,7 +59,12 @@ class Neo4j:
 
     def run(self, *command):
         done = subprocess.run(
-            command, env=self.environment, capture_output=True, text=True, check=False
+            command,
+            env=self.environment,
+            cwd=self.home,  # The importer leaves its report in the working folder.
+            capture_output=True,
+            text=True,
+            check=False,
         )
         assert done.returncode == 0, done.stdout + done.stderr
 

@@ -1,5 +1,6 @@
 """Making ladybug answer as Neo4j does, or refusing a query where it silently would not."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from kgengine.cypher.columns import Clause, alias_of, clauses
@@ -28,6 +29,11 @@ def for_ladybug(query: str, tokens: list[Token]) -> list[Token]:
     return _with_trails(_ordered_by_aliases(tokens))
 
 
+def _between_keywords(tokens: list[Token]) -> Iterator[tuple[str, Token, str]]:
+    keywords = ["", *(token.keyword for token in tokens), ""]
+    return zip(keywords, tokens, keywords[2:], strict=False)
+
+
 def _ordered_by_aliases(tokens: list[Token]) -> list[Token]:
     """In `RETURN -n AS n ORDER BY n`, ladybug would sort by the old n. So the new one is `n `."""
     rewritten: list[Token] = []
@@ -37,8 +43,7 @@ def _ordered_by_aliases(tokens: list[Token]) -> list[Token]:
         is_sorted = following.keyword == "ORDER"
         aliases = [item[-1] for item in clause.items() if is_sorted and alias_of(item)]
         shadowing = {a: renamed.get(a.name, a.name) + " " for a in aliases if a.name in seen}
-        keywords = ["", *(token.keyword for token in clause.tokens), ""]
-        for before, token, after in zip(keywords, clause.tokens, keywords[2:], strict=False):
+        for before, token, after in _between_keywords(clause.tokens):
             is_key = before == "." or (before in ("{", ",") and after == ":")
             is_variable = token.kind in ("word", "name") and not is_key and after != "("
             name = shadowing.get(token, renamed.get(token.name)) if is_variable else None
@@ -52,8 +57,7 @@ def _ordered_by_aliases(tokens: list[Token]) -> list[Token]:
 def _with_trails(tokens: list[Token]) -> list[Token]:
     rewritten: list[Token] = []
     depth, search, search_depth, pattern_depth = 0, "TRAIL", None, None
-    keywords = ["", *(token.keyword for token in tokens), ""]
-    for before, token, after in zip(keywords, tokens, keywords[2:], strict=False):
+    for before, token, after in _between_keywords(tokens):
         depth += token.nesting
         if token.keyword in _SEARCHES and after == "(":
             search, search_depth = _SEARCHES[token.keyword], depth

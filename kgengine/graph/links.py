@@ -14,6 +14,8 @@ _LINK = pl.Schema(
         "weight": pl.Float64(),
     }
 )
+# A ConceptNet node has its term in its id, spelled as ConceptNet spells it.
+CONCEPTNET_TERM = pl.col("id").str.extract("^(/c/[^/]+/[^/]+)")
 _OTHER_PERSON = rf"\bperson[yz]\b|{words.BLANK}"
 _IRREGULAR = {"is": "be", "has": "have", "does": "do", "goes": "go"}
 
@@ -26,8 +28,7 @@ def as_links(rows: pl.DataFrame | None, relation: str) -> pl.DataFrame:
 
 def senses_of_words(nodes: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
     """The names of senses, each with the id of its `term`."""
-    # A ConceptNet sense has its term in its id, spelled as ConceptNet spells it.
-    own_term = pl.when("is_label").then(pl.col("id").str.extract(r"^(/c/[^/]+/[^/]+)/"))
+    own_term = pl.when("is_label").then(CONCEPTNET_TERM)
     return (
         names.join(nodes.select("id", "lang"), on="id", maintain_order="left")
         .with_columns(term=pl.coalesce(own_term, words.term_id(pl.col("name"), pl.col("lang"))))

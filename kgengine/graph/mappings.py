@@ -5,7 +5,7 @@ import logging
 import polars as pl
 
 from kgengine.graph.described import INVENTORY, Described
-from kgengine.graph.links import as_links
+from kgengine.graph.links import CONCEPTNET_TERM, as_links
 from kgengine.relations import HAS_SENSE, SAME_AS
 
 log = logging.getLogger(__name__)
@@ -29,9 +29,10 @@ def by_identifier(graph: Described) -> pl.DataFrame:
     # ConceptNet's offsets are from an early WordNet RDF, so the word must agree as well.
     words = graph.synsets.select(tail="id", term="term")
     is_checked = (pl.col("loader") == "conceptnet") & (pl.col("lang") == "en")
-    own_term = pl.col("id").str.extract("^(/c/[^/]+/[^/]+)").alias("term")
     agreeing = (
-        pairs.filter(is_checked).with_columns(own_term).join(words, on=["tail", "term"], how="semi")
+        pairs.filter(is_checked)
+        .with_columns(term=CONCEPTNET_TERM)
+        .join(words, on=["tail", "term"], how="semi")
     )
     items = (
         known.filter(scheme="wikidata")

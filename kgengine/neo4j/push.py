@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -41,6 +42,7 @@ INDEXES = (
 )
 # On one node, after a finished push. It shows that the local copy is what the server has.
 _SEAL = f"{MARK}_push"
+_SEALED = f"MATCH (n:Concept {{id: $id}}) WHERE n.{_SEAL} = $seal"
 _RECORD = "pushed.json"
 
 
@@ -69,7 +71,7 @@ def push(snapshot: Snapshot, connection: Connection, verify: bool) -> PushReport
         pushed = _what_the_server_has(connection, memory, verify)
         # A copy of its own also keeps the tables from vanishing under a rebuild.
         tables = shutil.copytree(snapshot.tables, memory / secrets.token_hex(4))
-        if isinstance(pushed, Scanned):
+        if isinstance(pushed, Scanned) and any(_counts(connection).values()):
             with connection.session() as session:
                 for statement in restoring_empty_lists(tables):
                     session.run(statement).consume()
@@ -99,14 +101,12 @@ def restoring_empty_lists(tables: Path) -> Iterator[str]:
 
 def holds_just(connection: Connection, snapshot: Snapshot) -> bool:
     """Whether this graph was the last one pushed, and no edge has been added or lost since."""
-    for file in _memory(connection).glob(f"*/{_RECORD}"):
-        record = json.loads(file.read_text("utf-8"))
-        sealed = f"MATCH (n:Concept {{id: $id}}) WHERE n.{_SEAL} = $seal RETURN 1"
+    for tables, record in _records(_memory(connection)):
         counted = {key: n for key, n in _counts(connection).items() if n}
         expected = {_pattern(name): n for name, n in snapshot.manifest.relations.items()}
         return (
             record["graph"] == snapshot.manifest.fingerprint
-            and bool(connection.read(sealed, id=record["node"], seal=file.parent.name))
+            and bool(connection.read(f"{_SEALED} RETURN 1", id=record["node"], seal=tables.name))
             and counted == expected | {_pattern(NODES): snapshot.manifest.nodes}
         )
     return False
@@ -117,6 +117,12 @@ def _memory(connection: Connection) -> Path:
     server = connection.server
     name = hashlib.sha256(f"{server.uri} {server.database}".encode()).hexdigest()[:16]
     return cache_folder() / "pushed" / name
+
+
+def _records(memory: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """The tables of each finished push, with what was recorded of it."""
+    for file in memory.glob(f"*/{_RECORD}"):
+        yield file.parent, json.loads(file.read_text("utf-8"))
 
 
 def _apply(pushed: Pushed, tables: Path, connection: Connection, writer: Writer) -> PushReport:
@@ -149,17 +155,14 @@ def _apply(pushed: Pushed, tables: Path, connection: Connection, writer: Writer)
 
 
 def _what_the_server_has(connection: Connection, memory: Path, verify: bool) -> Pushed:
-    for file in () if verify else memory.glob(f"*/{_RECORD}"):
-        record = json.loads(file.read_text("utf-8"))
-        file.unlink()
+    for tables, record in () if verify else _records(memory):
+        (tables / _RECORD).unlink()
         was_sealed = connection.write(
-            f"MATCH (n:Concept {{id: $id}}) WHERE n.{_SEAL} = $seal REMOVE n.{_SEAL} RETURN 1",
-            id=record["node"],
-            seal=file.parent.name,
+            f"{_SEALED} REMOVE n.{_SEAL} RETURN 1", id=record["node"], seal=tables.name
         )
         counts = _counts(connection)
         if was_sealed and all(counts.get(k, 0) >= n for k, n in record["counts"].items()):
-            return Remembered(file.parent)
+            return Remembered(tables)
     log.info("Comparing with what the server has")
     connection.write(f"MATCH (n:Concept) WHERE n.{_SEAL} IS NOT NULL REMOVE n.{_SEAL}")
     return Scanned(connection)
