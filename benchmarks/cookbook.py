@@ -3,7 +3,7 @@
     python benchmarks/cookbook.py wordnet conceptnet=PATH atomic=PATH ...
 
 The examples' parameters name real concepts, so the graph is the sources given, filled up with
-generated facts. The last query starts from the generated graph's largest hub.
+generated facts. The last two start from the kind with the most IsA paths through it.
 """
 
 import json
@@ -32,7 +32,8 @@ def timed(store: Queryable, query: str, parameters: dict) -> tuple[float, list[s
 
 def queries(graph: kgengine.Graph) -> Iterator[tuple[str, str, dict]]:
     yield from cookbook()
-    most = "MATCH ()-[:IsA]->(n) RETURN n.label AS x, count(*) AS k ORDER BY k DESC LIMIT 1"
+    most = """MATCH ()-[:IsA]->(n)-[:IsA]->() WITH n.label AS x, count(*) AS paths
+              RETURN x ORDER BY paths DESC LIMIT 1"""
     hub = {"x": graph.query(most)[0]["x"]}
     for name, arrow in (("up", "-[:IsA*1..3]->"), ("down", "<-[:IsA*1..3]-")):
         yield (

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+import polars as pl
 import pytest
 
 import kgengine
@@ -34,6 +35,14 @@ def test_a_query_crosses_three_sources(real):
                (sense)-[b:IsA]->(), (sense)-[c:LocatedNear]->()
                RETURN DISTINCT a.sources, b.sources, c.sources"""
     assert [["conceptnet"], ["wordnet"], ["visualgenome"]] in real.query(query).rows
+
+
+@pytest.mark.parametrize(("step", "end"), [("-[b]->", "head"), ("<-[b]-", "tail")])
+def test_steps_over_all_relations_lose_no_rows(real, step, end):
+    edges = pl.read_parquet(real.snapshot().tables / "edges", columns=["id", "head", "tail"])
+    expected = edges.filter(head="/c/en/dog").join(edges, left_on="tail", right_on=end)
+    query = f"MATCH ({{id: '/c/en/dog'}})-[a]->(){step}() RETURN b.id"
+    assert sorted(column(real, query)) == sorted(expected["id_right"])
 
 
 @pytest.mark.parametrize("name", ["commonsenseqa", "openbookqa"])

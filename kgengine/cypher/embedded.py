@@ -21,7 +21,7 @@ from kgengine.graph.schema import EDGE_PROPERTIES, NODE_PROPERTIES
 log = logging.getLogger(__name__)
 
 # Changes with the pinned release of ladybug, whose file format does, and with the schema.
-_STORE = "cypher-ladybug-0.22.0-1"
+_STORE = "cypher-ladybug-0.22.0-2"
 _FILE = "graph.lbug"
 # Unless it is told a size, ladybug reserves 8 TB of address space.
 _MAX_BYTES = 1 << 37
@@ -37,9 +37,11 @@ def load_statements(snapshot: Snapshot) -> list[str]:
     return [
         "BEGIN TRANSACTION",
         f"CREATE NODE TABLE Concept({node}, PRIMARY KEY(id))",
+        # Empty tables come last. In a step over several relations, ladybug can lose rows from the
+        # tables that follow an empty one.
         *(
             f"CREATE REL TABLE `{name}`(FROM Concept TO Concept, {edge})"
-            for name in dict.fromkeys([*relations.known_relations(), *filled])
+            for name in dict.fromkeys([*filled, *relations.known_relations()])
         ),
         *(f"CREATE MACRO {macro}" for macro in MACROS),
         "COMMIT",

@@ -107,7 +107,10 @@ class Snapshot:
             raise GraphError(f"The graph lacks {lost[0]}. Restore it, or build the graph again.")
 
     def derived(self, name: str, make: Callable[[Path], None]) -> Path:
-        """The folder of something computed from the tables. `make` fills it if it is missing."""
+        """The folder of something computed from the tables. `make` fills it if it is missing.
+
+        `name` ends in -VERSION. Making one version deletes the others.
+        """
         target = self.root / DERIVED / self.manifest.tables / name
         if target.exists():
             return target
@@ -123,6 +126,9 @@ class Snapshot:
                 make(partial)
                 flush(partial)
                 partial.rename(target)
+                for other in target.parent.glob(f"{name.rpartition('-')[0]}-*"):
+                    if other != target and other.name.rpartition("-")[2].isdigit():
+                        shutil.rmtree(other, ignore_errors=True)
         return target
 
 
