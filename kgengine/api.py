@@ -14,14 +14,15 @@ import msgspec
 
 from kgengine.cypher.embedded import EmbeddedStore
 from kgengine.cypher.result import Result
-from kgengine.errors import BuildError, InputError
+from kgengine.errors import BuildError, InputError, within
 from kgengine.graph import folder
+from kgengine.lookups import Lookups
 from kgengine.question import Question
 
 if TYPE_CHECKING:
     from kgengine.answering.answers import Answer
     from kgengine.answering.evaluation import Evaluation
-    from kgengine.graph.adjacency import Adjacency
+    from kgengine.engine import Engine
     from kgengine.neo4j.push import PushReport
     from kgengine.remote import RemoteGraph
     from kgengine.synthesis.training_set import TrainingSet
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 DEFAULT_MODEL = "google/flan-t5-large"
+METHODS = ("reader", "graph")
 DEFAULT_TIMEOUT = 60.0
 SAMPLE = "sample"
 _SAMPLE_IS_READ_ONLY = (
@@ -74,8 +76,8 @@ class Queryable(ABC):
         from kgengine.answering.answers import MAX_OPTIONS
         from kgengine.synthesis.training_set import check_destination, write_set
 
-        _at_least(1, n=n)
-        _at_least(0, seed=seed)
+        within(1, None, n=n)
+        within(0, None, seed=seed)
         if not 2 <= options <= MAX_OPTIONS:
             raise InputError(f"A question has from 2 to {MAX_OPTIONS} options, not {options}.")
         check_destination(Path(out))
@@ -84,8 +86,7 @@ class Queryable(ABC):
             return write_set(
                 Path(out),
                 rows,
-                graph._adjacency(include_offensive),
-                graph.snapshot().manifest,
+                graph._engine(include_offensive),
                 query=cypher,
                 parameters=parameters or {},
                 limit=n,
@@ -109,14 +110,14 @@ class Queryable(ABC):
     def _whole_graph(self) -> AbstractContextManager[Graph]: ...
 
 
-class Graph(Queryable):
+class Graph(Queryable, Lookups):
     """A graph folder, opened for reading. It follows later builds of the folder."""
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path).absolute()
         self._snapshot = folder.read_snapshot(self.path)
         self._store = EmbeddedStore(self._snapshot)
-        self._arrays: dict[bool, Adjacency] = {}
+        self._engines: dict[bool, Engine] = {}
 
     def info(self) -> dict[str, Any]:
         """Counts, schema, provenance and licences, as `kgengine info --json` prints them."""
@@ -137,6 +138,7 @@ class Graph(Queryable):
         options: Sequence[str] = (),
         *,
         model: str = ...,
+        method: str = ...,
         include_offensive: bool = ...,
     ) -> Answer: ...
     @overload
@@ -145,6 +147,7 @@ class Graph(Queryable):
         question: list[Question] | list[str],
         *,
         model: str = ...,
+        method: str = ...,
         include_offensive: bool = ...,
     ) -> list[Answer]: ...
     def ask(
@@ -153,16 +156,20 @@ class Graph(Queryable):
         options: Sequence[str] = (),
         *,
         model: str = DEFAULT_MODEL,
+        method: str = "reader",
         include_offensive: bool = False,
     ) -> Answer | list[Answer]:
-        """Pick among options, or propose answers from the graph. A list is answered as a batch."""
+        """Pick among options, or propose answers from the graph. A list is answered as a batch.
+
+        The method "graph" uses no reader.
+        """
         from kgengine.answering.answers import answer
 
         if isinstance(options, str) or (options and not isinstance(question, str)):
             raise InputError("Give options as a list beside a text, or inside each Question.")
         given = [question] if isinstance(question, str | Question) else question
         batch = [Question(each, options) if isinstance(each, str) else each for each in given]
-        answers = answer(batch, self._adjacency(include_offensive), model)
+        answers = answer(batch, self._engine(include_offensive), model, method)
         return answers[0] if isinstance(question, str | Question) else answers
 
     def evaluate(
@@ -170,18 +177,19 @@ class Graph(Queryable):
         data: StrPath | Sequence[Question],
         *,
         model: str = DEFAULT_MODEL,
+        method: str = "reader",
         limit: int | None = None,
     ) -> Evaluation:
         """Score labelled questions, or the first `limit` of them, with and without the graph."""
         from kgengine.answering.datasets import read_questions
         from kgengine.answering.evaluation import score
 
-        _at_least(1, limit=limit)
+        within(1, None, limit=limit)
         questions = read_questions(Path(data)) if isinstance(data, str | os.PathLike) else data
         if not questions or any(q.label not in range(len(q.options)) for q in questions):
             raise InputError("Scoring needs questions, each with options and a label among them.")
         batch = list(questions[:limit])
-        return score(batch, self.ask(batch, model=model))
+        return score(batch, self.ask(batch, model=model, method=method))
 
     def push(self, uri: str, *, database: str | None = None, verify: bool = False) -> PushReport:
         """Make a Neo4j server's copy of this graph equal to it, by sending what differs.
@@ -212,7 +220,7 @@ class Graph(Queryable):
         from kgengine.graph.subset import write_subset
 
         rows = self.query(cypher, parameters, timeout=timeout)
-        write_subset(self.snapshot(), self._adjacency(), rows, Path(out))
+        write_subset(self.snapshot(), self._engine().graph, rows, Path(out))
         return Graph(out)
 
     def filter(
@@ -250,7 +258,7 @@ class Graph(Queryable):
         """The folder's latest published state, with the paths of its Parquet tables."""
         latest = folder.read_snapshot(self.path)
         if latest != self._snapshot:
-            self._snapshot, self._store, self._arrays = latest, EmbeddedStore(latest), {}
+            self._snapshot, self._store, self._engines = latest, EmbeddedStore(latest), {}
         return latest
 
     def _current_store(self) -> Store:
@@ -260,13 +268,13 @@ class Graph(Queryable):
     def _whole_graph(self) -> AbstractContextManager[Graph]:
         return nullcontext(self)
 
-    def _adjacency(self, include_offensive: bool = False) -> Adjacency:
-        from kgengine.graph.adjacency import Adjacency
+    def _engine(self, include_offensive: bool = False) -> Engine:
+        from kgengine.engine import Engine
 
         snapshot = self.snapshot()
-        if include_offensive not in self._arrays:
-            self._arrays[include_offensive] = Adjacency(snapshot, include_offensive)
-        return self._arrays[include_offensive]
+        if include_offensive not in self._engines:
+            self._engines[include_offensive] = Engine(snapshot, include_offensive)
+        return self._engines[include_offensive]
 
 
 def open(graph: StrPath | None = None) -> Graph:
@@ -328,9 +336,3 @@ def _location(graph: StrPath | None) -> str | Path:
 
 def _listed(value: str | Sequence[str]) -> Sequence[str]:
     return [value] if isinstance(value, str) else value
-
-
-def _at_least(lowest: int, **values: int | None) -> None:
-    for name, value in values.items():
-        if value is not None and value < lowest:
-            raise InputError(f"{name} must be {lowest} or more, not {value}.")

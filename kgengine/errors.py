@@ -28,6 +28,13 @@ class InputError(KgengineError):
     """A question, a file of questions, a model or an option cannot be used."""
 
 
+def within(lowest: int, highest: int | None, **values: int | None) -> None:
+    for name, value in values.items():
+        if value is not None and not lowest <= value <= (highest or value):
+            allowed = f"from {lowest} to {highest:,}" if highest else f"{lowest} or more"
+            raise InputError(f"{name} must be {allowed}, not {value}.")
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     """Turn a failed import into the command that installs what is missing."""

@@ -4,11 +4,14 @@ import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 from kgengine.errors import BuildError
 
+IS_A = "IsA"
+INSTANCE_OF = "InstanceOf"
+KINDS = (IS_A, INSTANCE_OF)
 HAS_SENSE = "HasSense"
 SAME_AS = "SameAs"
 LINKS = (HAS_SENSE, SAME_AS)
@@ -28,16 +31,26 @@ class Relation:
     """The start of a sentence, with {head}, that the tail completes."""
     cues: str
     """Words that show that a question asks about this relation."""
+    cues_for_head: str = ""
+    """Words that show that a question names the tail, and asks for the head."""
     dimension: str = "rel-other"
     symmetric: bool = False
     opposite: str | None = None
     inherited: bool = False
     """What holds of a kind holds of its subkinds: it composes with an IsA before it."""
+    incidental: bool = False
+    """It often holds of only some of a kind, so it is inherited from narrow kinds alone."""
     transitive: bool = False
     """It composes with itself."""
+    excluded_by: list[str] = field(default_factory=list)
+    """A head cannot have two tails that one of these relations joins: hot and cold."""
+    inverse: str | None = None
+    """A fact of that relation, read from tail to head, is one of this relation."""
+    vague: bool = False
+    """It says little, so a path through it ranks lower."""
     aliases: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def negative(self) -> bool:
         return bool(re.match("Not[A-Z]|(Does|Do|Is|Can)Not|Never[A-Z]", self.name))
 
@@ -89,6 +102,12 @@ def known_name(spelling: str) -> str | None:
     spellings = _known_spellings()
     without_verb = re.sub(r"(?i)^\s*(is|are)[\s_]+", "", spelling)
     return spellings.get(_key(spelling)) or spellings.get(_key(without_verb))
+
+
+def find_name(spelling: str, own_names: Iterable[str]) -> str | None:
+    """The known relation, or the one of a graph's own, that a user means."""
+    own = {_key(name): name for name in own_names}
+    return known_name(spelling) or own.get(_key(spelling))
 
 
 def resolve_names(spellings: Iterable[str]) -> dict[str, str]:

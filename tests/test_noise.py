@@ -31,8 +31,15 @@ def test_filters_apply_and_can_be_undone(graph):
     assert contents(graph) == before
 
 
-def test_exclusions_survive_rebuilds(graph, tmp_path):
-    listed = write(tmp_path / "bad.csv", "head;relation;tail\r\nBird;is a;Eagle\r\n\r\n# why\r\n")
+@pytest.mark.parametrize(
+    "table",
+    [
+        "head;relation;tail\r\nBird;is a;Eagle\r\n\r\n# why\r\n",
+        "Wrong facts,,,\nTail,Relation,Head,Remarks\neagle,IsA,bird,backwards,\n",
+    ],
+)
+def test_exclusions_survive_rebuilds(graph, tmp_path, table):
+    listed = write(tmp_path / "bad.csv", table)
     options = "--exclude", "cold,Antonym,hot", "--exclude", "/c/en/knife", "--exclude-file", listed
     before = edge_ids(graph)
     assert cli("filter", *options, "--graph", graph.path).returncode == 0

@@ -9,14 +9,19 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kgengine.answering.evidence import Finding, Inquiry
-from kgengine.answering.mentions import find_mentions
-from kgengine.answering.paths import Path, readable
+from kgengine.answering import graph_alone
+from kgengine.answering.evidence import Case, cases_of
+from kgengine.answering.inquiry import Finding, direct_answers
+from kgengine.answering.proposals import proposals
+from kgengine.api import METHODS
+from kgengine.engine import Engine
 from kgengine.errors import InputError
-from kgengine.graph.adjacency import Adjacency
+from kgengine.graph.arrays import Reals
+from kgengine.graph.network import Network
+from kgengine.paths.wording import Path, distinct_paths
 from kgengine.question import Question
+from kgloaders.progress import progress_bar
 
 if TYPE_CHECKING:
     from kgengine.answering.reader import Reader
@@ -53,38 +58,39 @@ def load_reader(model: str) -> "Reader":
     return Reader(model)
 
 
-def answer(questions: Sequence[Question], graph: Adjacency, model: str) -> list[Answer]:
+def answer(questions: Sequence[Question], engine: Engine, model: str, method: str) -> list[Answer]:
+    if method not in METHODS:
+        raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
     for question in questions:
         _check(question)
-    questions = [q if q.options else _with_proposals(q, graph) for q in questions]
-    choices = [question for question in questions if len(question.options) > 1]
-    opinions = iter(load_reader(model).log_probabilities(choices) if choices else ())
-    return [
-        _fuse(q, next(opinions) if len(q.options) > 1 else np.zeros(len(q.options)), found, graph)
-        for q, found in zip(questions, findings_for(questions, graph), strict=True)
+    proposed = [{} if q.options else proposals(q.text, engine) for q in questions]
+    questions = [
+        replace(q, options=q.options or list(p)) for q, p in zip(questions, proposed, strict=True)
     ]
-
-
-def findings_for(questions: Sequence[Question], graph: Adjacency) -> Iterator[list[list[Finding]]]:
-    for start in range(0, len(questions), _CHUNK):
-        chunk = questions[start : start + _CHUNK]
-        passages = iter(find_mentions([t for q in chunk for t in (q.text, *q.options)], graph))
-        for question in chunk:
-            inquiry = Inquiry(next(passages), graph)
-            yield [inquiry.findings(next(passages)) for _ in question.options]
+    choices = [q for q in questions if len(q.options) > 1 and method == "reader"]
+    opinions = iter(load_reader(model).log_probabilities(choices) if choices else ())
+    answers = []
+    with progress_bar("Finding evidence", len(questions), len(questions) > _CHUNK) as report:
+        for start in range(0, len(questions), _CHUNK):
+            chunk = questions[start : start + _CHUNK]
+            cases = cases_of(chunk, engine, proposed[start : start + _CHUNK])
+            if method == "reader":
+                logits = [_with_reader(case, opinions) for case in cases]
+            else:
+                scored = zip(graph_alone.logits(cases, engine), proposed[start:], strict=False)
+                logits = [_by_directness(found) if found else each for each, found in scored]
+            answers += [
+                _answer(*each, engine.network) for each in zip(chunk, cases, logits, strict=True)
+            ]
+            report(len(answers))
+    return answers
 
 
 def graph_scores(findings: list[Finding]) -> list[float]:
     """An option's association, and its directness by public facts and by the user's own."""
     weakest_first = sorted(findings, key=lambda finding: finding.association)
-    by_facts = {finding.route.facts: finding.association for finding in weakest_first}
-    own, public = ([f.directness for f in findings if f.is_own == own] for own in (True, False))
-    # A fact about the thing itself is stronger than an inherited one, so it overrides it.
-    return [
-        float(np.tanh(sum(by_facts.values()))),
-        max(public, key=abs, default=0),
-        max(own, key=abs, default=0),
-    ]
+    by_facts = {finding.facts: finding.association for finding in weakest_first}
+    return [float(np.tanh(sum(by_facts.values()))), *direct_answers(findings)]
 
 
 def _check(question: Question) -> None:
@@ -102,35 +108,32 @@ def _check(question: Question) -> None:
         raise InputError(f"{name} has over {MAX_CHARACTERS:,} characters with its options.")
 
 
-def _with_proposals(question: Question, graph: Adjacency) -> Question:
-    (passage,) = find_mentions([question.text], graph)
-    return replace(question, options=Inquiry(passage, graph).proposals())
+def _with_reader(case: Case, opinions: Iterator[Reals]) -> tuple[Reals, Reals]:
+    opinion = next(opinions) if len(case.options) > 1 else np.zeros(len(case.options))
+    scores = np.array([graph_scores(findings) for findings in case.findings]).reshape(-1, 3)
+    return opinion + scores @ WEIGHTS, opinion
 
 
-def _fuse(
-    question: Question, opinion: NDArray[np.float64], found: list[list[Finding]], graph: Adjacency
+def _by_directness(proposed: dict[str, Finding]) -> tuple[Reals, Reals]:
+    return np.log([finding.directness for finding in proposed.values()]), np.zeros(len(proposed))
+
+
+def _answer(
+    question: Question, case: Case, logits: tuple[Reals, Reals], network: Network
 ) -> Answer:
     if not question.options:
         return Answer(question.text, None, [])
-    logits = opinion + np.array([graph_scores(findings) for findings in found]) @ WEIGHTS
-    probabilities = np.exp(logits - np.logaddexp.reduce(logits))
-    options = [
-        Option(text, float(probabilities[at]), float(np.exp(opinion[at])), _shown(found[at], graph))
-        for at, text in enumerate(question.options)
-    ]
-    return Answer(question.text, question.options[int(logits.argmax())], options)
+    chances, chances_alone = (np.exp(each - np.logaddexp.reduce(each)).tolist() for each in logits)
+    evidence = (_shown(findings, network) for findings in case.findings)
+    options = list(map(Option, question.options, chances, chances_alone, evidence))
+    return Answer(question.text, question.options[int(logits[0].argmax())], options)
 
 
-def _shown(findings: list[Finding], graph: Adjacency) -> list[Path]:
+def _shown(findings: list[Finding], network: Network) -> list[Path]:
     def effect(finding: Finding) -> float:
         weight = WEIGHTS[2 if finding.is_own else 1]
-        return float(finding.directness * weight + finding.association * WEIGHTS[0])
+        return round(float(finding.directness * weight + finding.association * WEIGHTS[0]), 4)
 
-    paths: dict[str, Path] = {}
-    for finding in sorted(findings, key=lambda finding: -abs(effect(finding))):
-        path = readable(finding.route, effect(finding), graph)
-        if path.score:
-            paths.setdefault(path.text, path)
-        if len(paths) == _PATHS_SHOWN:
-            break
-    return list(paths.values())
+    routes = (finding.route._replace(score=effect(finding)) for finding in findings)
+    telling = sorted((route for route in routes if route.score), key=lambda r: -abs(r.score))
+    return distinct_paths(telling, network, _PATHS_SHOWN)

@@ -9,7 +9,7 @@ import click
 import msgspec
 
 import kgengine
-from kgengine.api import DEFAULT_MODEL, DEFAULT_TIMEOUT, Queryable
+from kgengine.api import DEFAULT_MODEL, DEFAULT_TIMEOUT, METHODS, Queryable
 from kgengine.errors import InputError
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -24,6 +24,12 @@ graph = click.option(
 )
 model = click.option(
     "--model", default=DEFAULT_MODEL, help="The reader: a Hugging Face name, or a folder."
+)
+method = click.option(
+    "--method",
+    type=click.Choice(METHODS, case_sensitive=False),
+    default=METHODS[0],
+    help="The reader with the graph's evidence, or the graph alone.",
 )
 database = click.option("--database", help="The server's database, if not your default one.")
 neo4j = click.option("--neo4j", metavar="URI", help="Run the query on this Neo4j server.")
@@ -63,6 +69,20 @@ def query_text(cypher: str | None, file: Path | None) -> str:
         return cypher
     if file is None or cypher is not None:
         raise InputError("Give one query: as an argument, or with -f FILE.")
+    return _read(file)
+
+
+def texts(given: Many, file: Path | None, what: str) -> list[str]:
+    """The arguments, or the lines of a file that are not blank."""
+    if bool(given) == (file is not None):
+        raise InputError(f"Give the {what} as an argument, or one on each line of -f FILE.")
+    lines = [line.strip() for line in _read(file).splitlines() if line.strip()] if file else given
+    if not lines:
+        raise InputError(f"{file} is empty.")
+    return list(lines)
+
+
+def _read(file: Path) -> str:
     try:
         content = sys.stdin.buffer.read() if file == Path("-") else file.read_bytes()
         return content.decode("utf-8-sig")

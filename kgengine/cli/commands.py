@@ -8,12 +8,12 @@ import msgspec
 
 import kgengine
 from kgengine.cli import arguments as shared
-from kgengine.cli import graph_commands, reports, rows
+from kgengine.cli import graph_commands, lookup_commands, reports, rows
 from kgengine.cli.arguments import Many
 
 
 @click.group(
-    commands=graph_commands.COMMANDS,
+    commands=[*graph_commands.COMMANDS, *lookup_commands.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(kgengine.__version__)
@@ -55,15 +55,24 @@ def query(
     "--option", "-o", multiple=True, help="A possible answer. With none, the graph proposes some."
 )
 @shared.model
+@shared.method
 @shared.include_offensive
 @shared.graph
 @shared.json
 def ask(
-    question: str, option: Many, model: str, include_offensive: bool, graph: str | None, json: bool
+    question: str,
+    option: Many,
+    model: str,
+    method: str,
+    include_offensive: bool,
+    graph: str | None,
+    json: bool,
 ) -> None:
     """Answer a question, and show the graph's evidence."""
     opened = kgengine.open(graph)
-    answer = opened.ask(question, option, model=model, include_offensive=include_offensive)
+    answer = opened.ask(
+        question, option, model=model, method=method, include_offensive=include_offensive
+    )
     if names := [name for name, source in opened.info()["sources"].items() if source["sample"]]:
         print(f"Sample facts stand in for: {', '.join(names)}.", file=sys.stderr)
     print(reports.as_json(answer) if json else reports.answer(answer))
@@ -74,6 +83,7 @@ def ask(
 @click.option("--limit", type=int, help="Score only this many questions, from the start.")
 @click.option("--predictions", type=shared.PATH, help="Write each prediction, as JSON Lines.")
 @shared.model
+@shared.method
 @shared.graph
 @shared.json
 def evaluate(
@@ -81,6 +91,7 @@ def evaluate(
     limit: int | None,
     predictions: Path | None,
     model: str,
+    method: str,
     graph: str | None,
     json: bool,
 ) -> None:
@@ -93,7 +104,7 @@ def evaluate(
     opened = kgengine.open(graph)
     if predictions:
         predictions.parent.mkdir(parents=True, exist_ok=True)
-    result = opened.evaluate(data, model=model, limit=limit)
+    result = opened.evaluate(data, model=model, method=method, limit=limit)
     figures = {name: value for name, value in vars(result).items() if name != "predictions"}
     print(reports.as_json(figures) if json else reports.evaluation(result))
     if predictions:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from kgengine.answering.answers import Answer
     from kgengine.answering.evaluation import Evaluation
     from kgengine.neo4j.push import PushReport
+    from kgengine.paths.wording import Path as Evidence
     from kgengine.synthesis.training_set import TrainingSet
 
 
@@ -101,6 +102,12 @@ def info(graph: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
+def path_line(path: Evidence) -> str:
+    facts = [edge for edge in path.edges if edge.relation not in LINKS] or path.edges
+    sources = dict.fromkeys(source for edge in facts for source in edge.sources)
+    return f"{path.text}  [{', '.join(sources)}]"
+
+
 def answer(result: Answer) -> str:
     if result.answer is None:
         return "The graph has no fact that answers this. Give options with -o to use the reader."
@@ -108,12 +115,9 @@ def answer(result: Answer) -> str:
     for option in sorted(result.options, key=lambda option: -option.probability):
         alone = f"{option.probability_without_graph:.1%} without the graph"
         lines.append(f"{option.probability:6.1%}  {option.text}  ({alone})")
-        for path in option.evidence:
-            facts = [edge for edge in path.edges if edge.relation not in LINKS]
-            sources = dict.fromkeys(source for edge in facts for source in edge.sources)
-            lines.append(f"        {path.score:+.2f}  {path.text}  [{', '.join(sources)}]")
+        lines += [f"        {path.score:+.2f}  {path_line(path)}" for path in option.evidence]
     if not any(option.evidence for option in result.options):
-        lines += ["", "The graph has no evidence here, so this is the reader's answer alone."]
+        lines += ["", "The graph has no evidence here, so this is the model's answer alone."]
     return "\n".join(map(printable, lines))
 
 

@@ -6,18 +6,25 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import pyarrow
-from numpy.typing import NDArray
 
 from kgengine import relations
+from kgengine.graph.arrays import (
+    Flags,
+    Numbers,
+    mapped_arrays,
+    mapped_table,
+    row_places,
+    row_starts,
+    save_arrays,
+    save_table,
+    take,
+)
 from kgengine.graph.folder import Snapshot
 from kgloaders.catalog import OWN_SOURCES
 
 log = logging.getLogger(__name__)
 
-Numbers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
-_LAYOUT = "adjacency-1"
+_LAYOUT = "adjacency-2"
 
 
 @dataclass(frozen=True)
@@ -36,29 +43,23 @@ class Adjacency:
 
     def __init__(self, snapshot: Snapshot, include_offensive: bool = False) -> None:
         folder = snapshot.derived(_LAYOUT, lambda target: _write(snapshot, target))
-
-        def array(name: str) -> NDArray[np.generic]:
-            return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
-
-        def numbers(name: str) -> Numbers:
-            return array(name)  # type: ignore[return-value]
-
-        def table(name: str) -> pyarrow.Table:
-            return pyarrow.ipc.open_file(pyarrow.memory_map(str(folder / name))).read_all()
-
+        arrays = mapped_arrays(folder)
         self.relations = [relations.relation(name) for name in snapshot.manifest.relations]
         self.is_link = np.array([r.name in relations.LINKS for r in self.relations], bool)
-        self.starts, self.incident = numbers("starts"), numbers("incident")
-        self.head, self.tail, self.relation = numbers("head"), numbers("tail"), numbers("relation")
-        self.weight = array("weight").view(np.float32)
-        self.is_own = array("is_own").view(np.bool_)
+        self.starts, self.incident = arrays["starts"], arrays["incident"]
+        self.head, self.tail, self.relation = arrays["head"], arrays["tail"], arrays["relation"]
+        self.weight = arrays["weight"]
+        self.is_own = arrays["is_own"]
         """Whether an edge is one of the user's own facts."""
-        self.offensive = array("offensive").view(np.bool_)
+        self.offensive = arrays["offensive"]
         self.hides_offensive = not include_offensive
-        self.word = numbers("word")
+        self.word = arrays["word"]
         """For each node, a number that it shares with all nodes of the same label."""
-        self.nodes = pl.DataFrame(table("nodes.arrow"))
-        self._edge_texts = pl.DataFrame(table("edges.arrow"))
+        self.nodes = mapped_table(folder / "nodes.arrow")
+        self.ids, self.labels, self.kinds, self.glosses, self.sources = (
+            self.nodes[name] for name in ("id", "label", "kind", "gloss", "source")
+        )
+        self._edge_sources, self._sentences = mapped_table(folder / "edges.arrow")
 
     def find(self, ids: pl.Series) -> Numbers:
         """The number of each id, or -1."""
@@ -69,15 +70,10 @@ class Adjacency:
         found = (known.gather(places) == ids).fill_null(False)
         return np.where(found.to_numpy(), places.to_numpy().astype(np.int64), -1)
 
-    def degree(self, nodes: Numbers) -> Numbers:
-        return self.starts[nodes + 1] - self.starts[nodes]
-
     def steps(self, nodes: Numbers) -> tuple[Numbers, Numbers, Numbers]:
         """Each shown edge at these nodes: its node's place in `nodes`, itself, its other end."""
-        counts = self.degree(nodes)
-        origins = np.repeat(np.arange(len(nodes)), counts)
-        offsets = np.arange(len(origins)) - (np.cumsum(counts) - counts)[origins]
-        edges = self.incident[self.starts[nodes][origins] + offsets].astype(np.int64)
+        origins, places = row_places(self.starts, nodes)
+        edges = self.incident[places].astype(np.int64)
         shown = ~self.is_hidden(edges)
         origins, edges = origins[shown], edges[shown]
         heads = self.head[edges].astype(np.int64)
@@ -85,28 +81,36 @@ class Adjacency:
 
     def is_hidden(self, edges: Numbers) -> Flags:
         """Whether edges are to stay out of evidence, answers and training sets."""
-        return self.offensive[edges] & self.hides_offensive
+        return np.asarray(self.offensive[edges] & self.hides_offensive)
 
-    def of_relation(self, edges: Numbers, name: str) -> Flags:
-        return np.array([r.name == name for r in self.relations], bool)[self.relation[edges]]
+    def of_relation(self, edges: Numbers, *names: str) -> Flags:
+        wanted = np.array([r.name in names for r in self.relations], bool)
+        return np.asarray(wanted[self.relation[edges]])
+
+    def relation_of(self, edge: int) -> relations.Relation:
+        return self.relations[int(self.relation[edge])]
 
     def label(self, node: int) -> str:
-        return str(self.nodes["label"][int(node)])
+        return str(self.labels[int(node)])
 
-    def edge(self, number: int) -> Edge:
-        head, tail = (self.nodes["id"][int(end[number])] for end in (self.head, self.tail))
-        name = self.relations[self.relation[number]].name
-        sources = self._edge_texts["sources"][int(number)].split("|")
-        return Edge(f"{head} {name} {tail}", head, name, tail, sources)
+    def edges(self, numbers: Numbers) -> list[Edge]:
+        heads, tails = (take(self.ids, end[numbers]) for end in (self.head, self.tail))
+        names = [self.relations[code].name for code in self.relation[numbers].tolist()]
+        sources = take(self._edge_sources, numbers)
+        return [
+            Edge(f"{head} {name} {tail}", head, name, tail, stated_by.split("|"))
+            for head, name, tail, stated_by in zip(heads, names, tails, sources, strict=True)
+        ]
 
     def stated_sentence(self, number: int) -> str | None:
-        sentence: str | None = self._edge_texts["sentence"][int(number)]
+        sentence: str | None = self._sentences[int(number)]
         return sentence
 
 
 def _write(snapshot: Snapshot, folder: Path) -> None:
     log.info("Indexing the graph's edges, once for this build")
-    nodes = pl.read_parquet(snapshot.nodes_file, columns=["id", "label", "source"], glob=False)
+    columns = ["id", "label", "kind", "pos", "gloss", "source"]
+    nodes = pl.read_parquet(snapshot.nodes_file, columns=columns, glob=False)
     numbers = nodes.lazy().select("id").with_row_index("number")
     schema = {"head": pl.String, "tail": pl.String, "weight": pl.Float64, "sentence": pl.String}
     schema |= {"offensive": pl.Boolean}
@@ -129,17 +133,15 @@ def _write(snapshot: Snapshot, folder: Path) -> None:
 
     ends = pl.concat([edges["head"], edges["tail"]])
     by_node = ends.to_frame().with_row_index().sort("head", maintain_order=True)["index"]
-    degrees = np.bincount(ends.to_numpy(), minlength=nodes.height)
     arrays = {
         **{
             n: edges[n].to_numpy()
             for n in ("head", "tail", "relation", "weight", "is_own", "offensive")
         },
-        "starts": np.concatenate([[0], np.cumsum(degrees)]),
+        "starts": row_starts(ends.to_numpy(), nodes.height),
         "incident": (by_node % max(1, edges.height)).to_numpy(),
         "word": nodes["label"].rank("dense").to_numpy(),
     }
-    for name, values in arrays.items():
-        np.save(folder / f"{name}.npy", values)
-    for name, frame in (("nodes", nodes), ("edges", edges.select("sources", "sentence"))):
-        frame.write_ipc(folder / f"{name}.arrow", record_batch_size=max(1, frame.height))
+    save_arrays(folder, **arrays)
+    save_table(folder / "nodes.arrow", nodes)
+    save_table(folder / "edges.arrow", edges.select("sources", "sentence"))

@@ -4,6 +4,7 @@ import csv
 import logging
 import re
 from collections.abc import Collection, Iterable, Iterator
+from itertools import product
 from pathlib import Path
 
 import polars as pl
@@ -15,13 +16,13 @@ from kgengine.graph.described import scan
 from kgengine.graph.folder import Filters, Snapshot, read_snapshot
 from kgengine.graph.revision import revising
 from kgloaders import words
+from kgloaders.triples.fields import REQUIRED, find_fields
 
 log = logging.getLogger(__name__)
 
 MAX_EXCLUDED = 100_000
-_NO_ENTRY = re.compile(
-    r"(?i)[,;\t]*|#.*|(\w+\.)?id|\W*(head\W+relation\W+tail|subject\W+predicate\W+object)\W*"
-)
+_NO_ENTRY = re.compile(r"(?i)[,;\t]*|#.*|```\w*|(\w+\.)?id")
+_LINES_SEARCHED = 50
 _ID = re.compile(r"/c/\S+|[QP]\d+|[\w-]+:\S+|\S+-\d+-\w")
 
 
@@ -107,10 +108,26 @@ def _lines(entries: Iterable[str | Path]) -> Iterator[str]:
             yield entry
             continue
         try:
-            lines = map(str.strip, entry.read_text("utf-8-sig").splitlines())
+            lines = entry.read_text("utf-8-sig").splitlines()
         except UnicodeDecodeError as error:
             raise InputError(f"{entry} is not UTF-8 text. Save it as UTF-8.") from error
-        yield from (line for line in lines if not _NO_ENTRY.fullmatch(line))
+        yield from _by_header([line for line in lines if not _NO_ENTRY.fullmatch(line.strip())])
+
+
+def _by_header(lines: list[str]) -> Iterable[str]:
+    """Under a header such as head,relation,tail, just those columns. Above it stands a title."""
+    for at, separator in product(range(min(len(lines), _LINES_SEARCHED)), "\t,;|"):
+        header = next(csv.reader([lines[at]], delimiter=separator, skipinitialspace=True))
+        columns = find_fields(header)
+        if columns.keys() >= set(REQUIRED):
+            wanted = [columns[field] for field in REQUIRED]
+            rows = csv.reader(lines[at + 1 :], delimiter=separator, skipinitialspace=True)
+            return (
+                "\t".join([row[c] for c in wanted] if len(row) > max(wanted) else row).strip()
+                for row in rows
+                if row != header
+            )
+    return map(str.strip, lines)
 
 
 def _exclusions(entries: Iterable[str | Path], relation_names: Collection[str]) -> Iterator[str]:

@@ -13,3 +13,6 @@ EDGE_PROPERTIES = {
     "score": "DOUBLE",
     "offensive": "BOOL",
 }
+
+WORDNET_ID = r"^(wn\d*:|oewn-)"
+WIKIDATA_ID = r"^Q\d+$"

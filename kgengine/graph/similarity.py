@@ -8,8 +8,10 @@ import numpy as np
 import polars as pl
 
 from kgengine import embedding
+from kgengine.errors import KgengineError
 from kgengine.graph.described import Described
 from kgengine.graph.links import as_links
+from kgengine.graph.schema import WIKIDATA_ID
 from kgengine.relations import SAME_AS
 
 log = logging.getLogger(__name__)
@@ -45,11 +47,8 @@ def by_description(graph: Described, store: Path) -> tuple[pl.DataFrame, str | N
     if not file.exists():
         try:
             cosines = _cosines(texts)
-        except ImportError:
-            log.warning("Linking Wikidata by descriptions needs: pip install 'kgengine[neural]'")
-            return as_links(None, SAME_AS), None
-        except OSError:
-            log.warning("Wikidata is not linked by descriptions: cannot load %s.", embedding.MODEL)
+        except KgengineError as error:
+            log.warning("Wikidata is not linked by descriptions. %s", error)
             return as_links(None, SAME_AS), None
         file.parent.mkdir()
         cosines.to_frame().write_parquet(file)
@@ -60,7 +59,7 @@ def by_description(graph: Described, store: Path) -> tuple[pl.DataFrame, str | N
 
 def candidates(graph: Described) -> pl.DataFrame:
     """Each item (`head`) with each noun synset (`tail`) that shares a name with it."""
-    names = graph.senses.filter(pl.col("id").str.contains(r"^Q\d+$"), source="wikidata")
+    names = graph.senses.filter(pl.col("id").str.contains(WIKIDATA_ID), source="wikidata")
     synsets = graph.synsets.filter(pos="n")
     pairs = (
         names.join(synsets, on="term")

@@ -9,7 +9,9 @@ import numpy as np
 import polars as pl
 
 from kgengine import english
-from kgengine.graph.adjacency import Adjacency, Flags, Numbers
+from kgengine.graph.adjacency import Adjacency
+from kgengine.graph.arrays import Flags, Numbers
+from kgengine.inference.taxonomy import Taxonomy
 
 NO_ANSWER = r"^(none|n/?a)$|___"
 _ROUNDS = 8
@@ -38,11 +40,11 @@ def overlap(first: pl.Series, second: pl.Series) -> Flags:
 
 class Chooser:
     def __init__(
-        self, facts: pl.DataFrame, graph: Adjacency, count: int, rng: np.random.Generator
+        self, facts: pl.DataFrame, taxonomy: Taxonomy, count: int, rng: np.random.Generator
     ) -> None:
-        self._graph, self._count, self._rng = graph, count, rng
+        self._graph, self._count, self._rng = taxonomy.network.graph, count, rng
         self._own_edges = facts["edge"].to_numpy()
-        self._ties = _Ties(graph)
+        self._ties = _Ties(taxonomy)
 
     def choose(self, facts: pl.DataFrame) -> pl.DataFrame:
         """`edge` and a list of nodes in `distractors`, for the facts that have enough."""
@@ -98,8 +100,9 @@ class Chooser:
 class _Ties:
     """Which labels the graph joins by any edge."""
 
-    def __init__(self, graph: Adjacency) -> None:
-        self._graph = graph
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self._taxonomy = taxonomy
+        self._graph = graph = taxonomy.network.graph
         heads, tails = self._word(graph.head), self._word(graph.tail)
         self._pairs = np.sort(_pair(heads, tails))
         is_a = graph.of_relation(np.arange(len(heads)), "IsA")
@@ -112,12 +115,21 @@ class _Ties:
         return self._tied(self._word(nodes), self._word(others))
 
     def between_with_ancestors(self, nodes: Numbers, others: Numbers) -> Flags:
+        """With the kinds that `facts --inherit` trusts, and two levels of all the others."""
         tied, other_words = self.between(nodes, others), self._word(others)
-        level = pl.DataFrame({"word": self._word(nodes)}).with_row_index()
+        things = pl.DataFrame({"node": nodes.astype(np.int64)}).with_row_index()
+        distinct = things["node"].unique().to_numpy()
+        kinds = self._taxonomy.kinds_of(self._taxonomy.network.concept[distinct])
+        ancestors = [
+            pl.DataFrame({"node": distinct[kinds.origin], "word": self._word(kinds.concept)})
+        ]
+        level = pl.DataFrame({"node": distinct, "word": self._word(distinct)})
         for _ in range(_ANCESTOR_LEVELS):
-            level = level.join(self._parents, on="word").select("index", word="parent").unique()
-            rows = level["index"].to_numpy()
-            tied[rows[self._tied(level["word"].to_numpy(), other_words[rows])]] = True
+            level = level.join(self._parents, on="word").select("node", word="parent").unique()
+            ancestors.append(level)
+        pairs = things.join(pl.concat(ancestors).unique(), on="node")
+        rows = pairs["index"].to_numpy()
+        tied[rows[self._tied(pairs["word"].to_numpy(), other_words[rows])]] = True
         return tied
 
     def _tied(self, words: Numbers, others: Numbers) -> Flags:

@@ -7,6 +7,7 @@ import polars as pl
 
 from kgengine.graph.adjacency import Adjacency
 from kgengine.graph.selection import edge_ids
+from kgengine.inference.taxonomy import Taxonomy
 from kgengine.synthesis import distractors
 
 SPLITS = {"train": 0.8, "dev": 0.1, "test": 0.1}
@@ -31,16 +32,16 @@ _BATCH = 20_000
 
 def make_questions(
     facts: pl.DataFrame,
-    graph: Adjacency,
+    taxonomy: Taxonomy,
     limit: int | None,
     options: int,
     seed: int,
     dropped: Counter[str],
 ) -> pl.DataFrame:
     """`question`, `options`, `label`, `evidence` and `split`, in random order."""
-    rng = np.random.default_rng(seed)
+    graph, rng = taxonomy.network.graph, np.random.default_rng(seed)
     facts = _askable(facts, graph, dropped)
-    chooser = distractors.Chooser(facts, graph, options - 1, rng)
+    chooser = distractors.Chooser(facts, taxonomy, options - 1, rng)
     made, wanted = [], facts.height if limit is None else limit
     waiting = facts[rng.permutation(facts.height)]
     while wanted and waiting.height:

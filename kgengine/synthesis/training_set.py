@@ -10,9 +10,9 @@ import msgspec
 import polars as pl
 
 from kgengine.cypher.result import Result
+from kgengine.engine import Engine
 from kgengine.errors import InputError
-from kgengine.graph.adjacency import Adjacency
-from kgengine.graph.folder import MANIFEST, Manifest
+from kgengine.graph.folder import MANIFEST
 from kgengine.graph.selection import facts_of
 from kgengine.synthesis.questions import SPLITS, make_questions
 
@@ -48,8 +48,7 @@ def check_destination(out: Path) -> None:
 def write_set(
     out: Path,
     rows: Result,
-    graph: Adjacency,
-    manifest: Manifest,
+    engine: Engine,
     *,
     query: str,
     parameters: Mapping[str, Any],
@@ -58,8 +57,8 @@ def write_set(
     seed: int,
 ) -> TrainingSet:
     dropped: Counter[str] = Counter()
-    facts = facts_of(rows, graph, dropped)
-    questions = make_questions(facts, graph, limit, options, seed, dropped)
+    facts, manifest = facts_of(rows, engine.graph, dropped), engine.snapshot.manifest
+    questions = make_questions(facts, engine.taxonomy, limit, options, seed, dropped)
     reasons = dict((+dropped).most_common())
     if questions.is_empty():
         listed = ", ".join(f"{reason} ({count:,})" for reason, count in reasons.items())

@@ -1,0 +1,1 @@
+"""What follows from the facts, by the rules of the relation table."""
