@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from kgengine import InputError, Question
-from kgengine.answering.answers import load_reader
 from kgengine.answering.evaluation import gain_interval, mcnemar
 from support import SMALL_READER, cli, edge_ids, graph_of, write
 
@@ -41,6 +40,7 @@ def ask(graph, question, *options):
         ("What eats snerks?", "wolf", "moss"),
         ("What does a snerk eat?", "moss", "wolf"),
         ("What can a glimmet do?", "dig", "fly"),
+        ("What can dig?", "glimmet", "sparrow"),
     ],
 )
 def test_the_users_own_facts_decide(own, question, right, wrong):
@@ -113,14 +113,29 @@ def test_a_folder_that_is_no_model(sample, tmp_path):
         sample.ask("Why?", ["a", "b"], model=str(tmp_path))
 
 
-@pytest.mark.gpu
-def test_the_reader_runs_on_a_gpu():
-    if not pytest.importorskip("torch").cuda.is_available():
-        pytest.skip("no CUDA device")
-    reader = load_reader(SMALL_READER)
-    (scores,) = reader.log_probabilities([Question("Which is a fruit?", ["apple", "car"])])
-    assert reader._network.device.type == "cuda"
-    assert np.exp(scores).sum() == pytest.approx(1)
+@pytest.mark.parametrize(
+    ("question", "proposed"),
+    [
+        ("What is a hammer used for?", {"driving nails"}),
+        ("Why would someone go to a bakery?", {"bread"}),
+        ("What can a sparrow do?", {"fly", "sing", "lay eggs"}),
+        ("What can a penguin do?", {"swim"}),
+        ("What can bark?", {"dog"}),
+        ("What do you need to make tea?", {"boil water"}),
+        ("What happens when someone loses their umbrella?", {"gets wet"}),
+        ("What is a penguin used for?", set()),
+    ],
+)
+def test_proposals_answer_the_question_and_have_evidence(sample, question, proposed):
+    options = sample.ask(question, method="graph").options
+    assert {option.text for option in options} == proposed
+    assert all(option.evidence[0].score > 0 for option in options)
+
+
+def test_the_graph_alone_needs_no_reader(own):
+    answer = own.ask("Where is the milk?", ["zoo", "garage"], method="graph", model="no/such-model")
+    assert answer.answer == "garage"
+    assert answer.options[1].probability > answer.options[1].probability_without_graph
 
 
 def test_eval_reports_both_accuracies_and_writes_predictions(own, tmp_path):

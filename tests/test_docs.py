@@ -31,6 +31,14 @@ def test_commands(command, sample, tmp_path):
     assert not done.stderr.startswith("0 rows")
 
 
+def test_the_guides_python(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    examples = [block for block in blocks("python")[1:] if 'kgengine.open("sample")' in block]
+    assert len(examples) >= 3
+    for block in examples:
+        exec(block, {})
+
+
 def test_the_readmes_python(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     small = answers.load_reader(SMALL_READER)

@@ -46,8 +46,12 @@ def _best(inquiry: Inquiry, subjects: list[Mention], engine: Engine) -> dict[str
 
 
 def _findings(inquiry: Inquiry, subject: Mention, engine: Engine) -> Iterator[Finding]:
+    graph, told = engine.graph, set()
     for route in engine.reasoner.stated(subject.nodes):
+        if route.steps[-1] & 1:
+            told.add(graph.relation_of(route.steps[-1] >> 1).name)
         yield inquiry.judge(route, subject, Target())
+    # Where the graph says where penguins are found, it does not matter where birds are.
     for claim in engine.reasoner.claims(subject.nodes):
-        if claim.level and claim.relation.inherited:
+        if claim.level and claim.relation.inherited and claim.relation.name not in told:
             yield inquiry.judge_claim(claim, claim.route, subject, Target())

@@ -218,7 +218,8 @@ def _other_bases(words: list[str]) -> list[list[str]]:
     """The dictionary gives one lemma for "leaves", and none for rare words."""
     if not words or (english.is_known(words[-1]) and english.lemma(words[-1]) == words[-1]):
         return []
-    return [[*words[:-1], base] for base in english.possible_bases(words[-1])]
+    before = [words[at] for at in english.essential(words[:-1])]
+    return [[*before, base] for base in english.possible_bases(words[-1])]
 
 
 def _best_first(hits: list[Hit]) -> list[Hit]:

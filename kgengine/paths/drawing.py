@@ -21,7 +21,8 @@ with needs_extra("frames"):
 
 FORMATS = (".png", ".svg", ".pdf")
 # More would not be readable.
-_LABELS, _EDGES_PER_LABEL = 24, 2
+_LABELS, _EDGES_PER_LABEL = 24, 1.5
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _MENTIONED, _OTHER, _NEGATIVE, _LINE = "#ffd98a", "#e3edf7", "#c0392b", "#7f8c9a"
 
 
@@ -64,7 +65,7 @@ def draw(subgraph: Subgraph, file: StrPath) -> None:
             }
             axes.annotate("", tuple(places[tail]), tuple(places[head]), arrowprops=arrow)
             backing = {"fc": "white", "ec": "none", "pad": 0.5}
-            middle = 0.6 * places[head] + 0.4 * places[tail]
+            middle = (places[head] + places[tail]) / 2
             axes.text(
                 middle[0],
                 middle[1],
@@ -80,20 +81,19 @@ def draw(subgraph: Subgraph, file: StrPath) -> None:
 
 
 def _places(graph: "networkx.DiGraph") -> dict[str, Reals]:
-    """A spring layout, moved onto a grid so that no label hides another."""
+    """A spring layout, moved onto a spiral of even density, so that no label hides another."""
     wanted = networkx.spring_layout(graph.to_undirected(), iterations=300, seed=0)
     points = np.array(list(wanted.values())).reshape(-1, 2)
     # By rank, since parts that are not connected drift far apart.
     points = (points.argsort(axis=0).argsort(axis=0) + 0.5) / max(1, len(points)) * 2 - 1
-    side = math.isqrt(2 * len(points)) + 1
-    free = [
-        np.array([x + y % 2 / 2, y]) / (side - 0.5) * 2 - 1
-        for x in range(side)
-        for y in range(side)
-    ]
+    turns = np.arange(len(points))
+    radii, angles = np.sqrt((turns + 0.5) / max(1, len(points))), turns * _GOLDEN_ANGLE
+    free = list(np.column_stack([radii * np.cos(angles), radii * np.sin(angles)]))
     return {
         label: free.pop(int(np.linalg.norm(np.array(free) - point, axis=1).argmin()))
-        for label, point in zip(wanted, points, strict=True)
+        for label, point in sorted(
+            zip(wanted, points, strict=True), key=lambda each: -graph.degree[each[0]]
+        )
     }
 
 
@@ -110,13 +110,14 @@ def _by_label(subgraph: Subgraph, mentioned: set[str]) -> "networkx.DiGraph":
     names = defaultdict(list)
     for edge in subgraph.edges:
         pair = label_of[edge.head], label_of[edge.tail]
-        if pair[0] != pair[1] and all(end in rank for end in pair):
+        is_new = pair[0] != pair[1] and pair[::-1] not in names
+        if is_new and edge.relation != relations.SAME_AS and all(end in rank for end in pair):
             names[pair].append(edge.relation)
     graph = networkx.DiGraph()
     graph.add_nodes_from(label for label in labels if label in mentioned)
     at_mentions_first = sorted(
         names, key=lambda pair: (not mentioned.intersection(pair), max(map(rank.__getitem__, pair)))
     )
-    for pair in at_mentions_first[: _EDGES_PER_LABEL * len(labels)]:
+    for pair in at_mentions_first[: int(_EDGES_PER_LABEL * len(labels))]:
         graph.add_edge(*pair, names=list(dict.fromkeys(names[pair]))[:2])
     return graph
