@@ -7,11 +7,13 @@ On the generated graph, concepts are drawn in proportion to their edges, so hubs
 NetworkX gets the same graph with its SameAs nodes already merged, and is not charged for loading.
 """
 
+import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from itertools import combinations, islice, pairwise
+from contextlib import suppress
+from itertools import islice, pairwise, permutations
 from pathlib import Path
 
 import networkx as nx
@@ -27,6 +29,7 @@ from kgengine.paths.path_kernel import HOP
 from measure import WORK, machine
 
 SUBGRAPHS, PAIRS, PATHS, NODES = 500, 100, 10, 200
+PATIENCE = 2
 
 
 def as_networkx(engine: Engine) -> tuple[nx.Graph, dict[int, list[int]]]:
@@ -46,16 +49,21 @@ def as_networkx(engine: Engine) -> tuple[nx.Graph, dict[int, list[int]]]:
 
 
 def recipe(graph: nx.Graph, groups: list[list[int]]) -> list[tuple[int, int]]:
-    """Every common neighbour of two concepts, 200 nodes at most, and the edges among them."""
+    """QA-GNN's loops, each over ordered pairs: common neighbours, then edges among 200 nodes."""
     common = set()
-    for first, second in combinations(groups, 2):
+    for first, second in permutations(groups, 2):
         common |= set().union(*(graph[n] for n in first)) & set().union(*(graph[n] for n in second))
     kept = list(dict.fromkeys([*(group[0] for group in groups), *common]))[:NODES]
-    return [pair for pair in combinations(kept, 2) if graph.has_edge(*pair)]
+    return [pair for pair in permutations(kept, 2) if graph.has_edge(*pair)]
 
 
-def shortest(graph: nx.Graph, pair: tuple[int, int]) -> list[list[int]]:
-    return list(islice(nx.shortest_simple_paths(graph, *pair, weight="weight"), PATHS))
+def shortest(graph: nx.Graph, pair: tuple[int, int]) -> None:
+    """It can run for minutes, so it is stopped early, in its favour."""
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.alarm(PATIENCE)
+    with suppress(KeyboardInterrupt):
+        list(islice(nx.shortest_simple_paths(graph, *pair, weight="weight"), PATHS))
+    signal.alarm(0)
 
 
 def milliseconds(work: Callable[[object], object], cases: list) -> np.ndarray:
@@ -98,9 +106,8 @@ def main(folder: str | None = None, questions: str | None = None) -> None:
     opened = kgengine.open(folder or generate.built_cskg(WORK))
     engine, rng = opened._engine(), np.random.default_rng(0)
     network, search = engine.network, engine.search
-    print(
-        f"{machine()}; {len(network.concept):,} nodes, the greatest hub has {np.diff(network.rows.starts).max():,} edges"
-    )
+    hub = np.diff(network.rows.starts).max()
+    print(f"{machine()}; {len(network.concept):,} nodes, the greatest hub has {hub:,} edges")
     if questions:
         cases = mentions_in(Path(questions), engine)
     else:

@@ -79,10 +79,8 @@ def search_rates(
         )
         for each in (flat, index)
     )
-    print(
-        f"| {len(names):,} | {recall:.3f} | {ours:.2f} ms | {theirs:.1f} ms | {theirs / ours:.0f} |",
-        flush=True,
-    )
+    times = f"{ours:.2f} ms | {theirs:.1f} ms | {theirs / ours:.0f}"
+    print(f"| {len(names):,} | {recall:.3f} | {times} |", flush=True)
 
 
 def main(folder: str, questions: str) -> None:

@@ -108,12 +108,12 @@ def test_a_second_process_compiles_nothing_and_loads_no_torch(sample):
 import sys, kgengine
 from kgengine.paths import path_kernel, subgraph_kernel
 kgengine.open("sample").ground("Tom gave milk to the cat", paths=1)
-kernels = path_kernel.best_paths, subgraph_kernel.concepts_between, subgraph_kernel.edges_among
+kernels = path_kernel.best_paths, subgraph_kernel.subgraph
 print([(len(k.stats.cache_hits), len(k.stats.cache_misses)) for k in kernels])
 print("torch" in sys.modules)
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert printed.splitlines() == ["[(1, 0), (1, 0), (1, 0)]", "False"]
+    assert printed.splitlines() == ["[(1, 0), (1, 0)]", "False"]
 
 
 def test_too_long_a_text_is_refused(sample):

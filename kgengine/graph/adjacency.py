@@ -59,7 +59,7 @@ class Adjacency:
         self.ids, self.labels, self.kinds, self.glosses, self.sources = (
             self.nodes[name] for name in ("id", "label", "kind", "gloss", "source")
         )
-        self._edge_sources, self._sentences = mapped_table(folder / "edges.arrow")
+        self.edge_sources, self._sentences = mapped_table(folder / "edges.arrow")
 
     def find(self, ids: pl.Series) -> Numbers:
         """The number of each id, or -1."""
@@ -96,7 +96,7 @@ class Adjacency:
     def edges(self, numbers: Numbers) -> list[Edge]:
         heads, tails = (take(self.ids, end[numbers]) for end in (self.head, self.tail))
         names = [self.relations[code].name for code in self.relation[numbers].tolist()]
-        sources = take(self._edge_sources, numbers)
+        sources = take(self.edge_sources, numbers)
         return [
             Edge(f"{head} {name} {tail}", head, name, tail, stated_by.split("|"))
             for head, name, tail, stated_by in zip(heads, names, tails, sources, strict=True)

@@ -35,6 +35,19 @@ class Rows(NamedTuple):
     flags: NDArray[np.uint8]
 
 
+class Shortlists(NamedTuple):
+    """Some of each concept's steps, so that a hub's whole row need not be read."""
+
+    link_starts: Numbers
+    link_places: NDArray[np.int32]
+    """The places in `Rows` of its `HasSense` steps."""
+    upward_starts: Numbers
+    upward_neighbour: NDArray[np.int32]
+    upward_edge: NDArray[np.int32]
+    upward_flags: NDArray[np.uint8]
+    """Its steps to better-connected concepts. Each edge is one such step, and a hub has few."""
+
+
 class Route(NamedTuple):
     """A path as numbers, from one node to another. Its steps leave `SameAs` out."""
 
@@ -55,6 +68,7 @@ class Network:
         arrays = mapped_arrays(snapshot.derived(_LAYOUT, lambda target: _write(graph, target)))
         self.graph = graph
         self.rows = Rows(*(arrays[name] for name in Rows._fields))
+        self.shortlists = Shortlists(*(arrays[name] for name in Shortlists._fields))
         self.hidden = OFFENSIVE if graph.hides_offensive else 0
         """The flags of the steps that no path may take."""
         self.concept = arrays["concept"]
@@ -118,7 +132,21 @@ def _write(graph: Adjacency, folder: Path) -> None:
     cost = -np.log((graph.weight * vagueness[graph.relation]).clip(1e-6))
     flags = (SENSE * graph.of_relation(every, HAS_SENSE) + OFFENSIVE * graph.offensive).astype("u1")
     rows = Rows(row_starts(row, len(concept)), neighbour, step, cost[step >> 1], flags[step >> 1])
-    save_arrays(folder, concept=concept, link=link, **rows._asdict())
+    save_arrays(
+        folder, concept=concept, link=link, **rows._asdict(), **_shortlists(rows, row)._asdict()
+    )
+
+
+def _shortlists(rows: Rows, row: NDArray[np.int32]) -> Shortlists:
+    count = len(rows.starts) - 1
+    standing = np.diff(rows.starts).argsort(kind="stable").argsort().astype(np.int32)
+    links, upward = (
+        np.flatnonzero(chosen).astype(np.int32)
+        for chosen in (rows.flags & SENSE, standing[row] < standing[rows.neighbour])
+    )
+    link_starts, upward_starts = (row_starts(row[each], count) for each in (links, upward))
+    columns = rows.neighbour[upward], rows.step[upward] >> 1, rows.flags[upward]
+    return Shortlists(link_starts, links, upward_starts, *columns)
 
 
 def _concepts(graph: Adjacency, links: Numbers) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

@@ -102,9 +102,11 @@ def _standing(network: Network) -> dict[str, pl.Series]:
     links = rows.step[(rows.flags & SENSE != 0) & (rows.step & 1 == 1)] >> 1
     terms, senses = graph.head[links], graph.tail[links]
     ids = graph.ids.gather(senses)
-    # Wikidata's aliases include plurals and common misspellings.
-    is_item = ids.str.contains(WIKIDATA_ID).to_numpy() & (graph.word[terms] == graph.word[senses])
-    in_dictionary = ids.str.contains(WORDNET_ID).to_numpy() | is_item
+    # The aliases from Wikidata and Visual Genome include plurals and common misspellings.
+    is_label = pl.Series(graph.word[terms] == graph.word[senses])
+    is_lemma = graph.edge_sources.gather(links).str.contains("wordnet|cskg")
+    in_wordnet = ids.str.contains(WORDNET_ID) & (is_label | is_lemma)
+    in_dictionary = (in_wordnet | (ids.str.contains(WIKIDATA_ID) & is_label)).to_numpy()
     through_senses = np.bincount(terms, own_degree[concept[senses]] * graph.weight[links], count)
     marked = np.flatnonzero(rows.flags & OFFENSIVE)
     marked_steps = np.bincount(rows.starts.searchsorted(marked, "right") - 1, minlength=count)

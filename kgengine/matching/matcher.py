@@ -24,7 +24,7 @@ MAX_PHRASE = 1000
 _ID = re.compile(r"[/:_\d]")
 # The score of a name with the phrase's gist, by how it is worded.
 _AS_WRITTEN, _BARE, _BASE, _OUTRANKED, _BASE_BY_ENDING, _VARIANT = 1.0, 0.95, 0.9, 0.89, 0.88, 0.8
-_ANOTHER_WORD, _EVENT_OF_A_SENTENCE = 0.6, 0.96
+_SINGULAR, _ANOTHER_WORD, _EVENT_OF_A_SENTENCE = 0.91, 0.6, 0.96
 _BY_ERRORS = {1: 0.85, 2: 0.7}
 _CORRECTIONS = 3
 # A word that the graph has is a misspelling if its correction has this many times its edges.
@@ -169,18 +169,23 @@ def ranked(words: Sequence[str], names: Sequence[Name]) -> list[Hit]:
         return []
     written, base = " ".join(words), english.gist(words)
     bare = " ".join(words[at] for at in english.essential(words))
-    scores = {base: _BASE, bare: _BARE, written: _AS_WRITTEN}
+    # The dictionary takes "meetings" all the way to "meet".
+    scores = {bare.removesuffix("s"): _SINGULAR, base: _BASE, bare: _BARE, written: _AS_WRITTEN}
     # "birds" is in the graph too, but "bird" has the facts. "glasses" is a word of its own.
     root = next(
         (n for n in names if n.wording == base and (n.is_headword or " " not in base)), None
     )
     is_own_word = any(n.is_headword and n.wording in {bare, written} - {base} for n in names)
+
+    def is_root(name: Name) -> bool:
+        return name.wording == base or (name.is_headword and scores.get(name.wording) == _SINGULAR)
+
     hits = []
     for name in names:
         score = scores.get(name.wording, _ANOTHER_WORD if name.is_headword else _VARIANT)
         if words[0] in english.SUBJECTS and name.wording.startswith("personx "):
             score = max(score, _EVENT_OF_A_SENTENCE)
-        elif root and not is_own_word and name.wording != base and root.degree > name.degree:
+        elif root and not is_own_word and not is_root(name) and root.degree > name.degree:
             score = min(score, _OUTRANKED)
         is_label = name.wording == written and words_of_name(name.label) == list(words)
         rule = "exact" if is_label else "alias" if name.wording == written else "lemma"

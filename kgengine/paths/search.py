@@ -34,14 +34,19 @@ class Search:
         self, mentions: Sequence[Sequence[int]], hops: int, limit: int
     ) -> tuple[Numbers, Numbers]:
         """The concepts between some mentions, each given as nodes, and the edges among them."""
-        network, marks = self.network, self._marks()
-        nodes = [each[0] for each in mentions] + [node for each in mentions for node in each[1:]]
-        owners = [*range(len(mentions)), *(at for at, m in enumerate(mentions) for _ in m[1:])]
-        seeds = network.concept[nodes].astype(np.int64), np.array(owners, np.int64), len(mentions)
-        concepts = subgraph_kernel.concepts_between(
-            network.rows, network.hidden, *seeds, hops, limit, marks
+        network = self.network
+        seeds = [(each[0], at) for at, each in enumerate(mentions)]
+        seeds += [(node, at) for at, each in enumerate(mentions) for node in each[1:]]
+        return subgraph_kernel.subgraph(
+            network.rows,
+            network.shortlists,
+            network.hidden,
+            np.array([(network.concept[node], at) for node, at in seeds], np.int64).reshape(-1, 2),
+            len(mentions),
+            hops,
+            limit,
+            self._marks(),
         )
-        return concepts, subgraph_kernel.edges_among(network.rows, network.hidden, concepts, marks)
 
     def _routes(
         self, pairs: Sequence[tuple[Ends, Ends]], hops: int, limit: int
