@@ -1,4 +1,4 @@
-FROM python:3.12-slim
+FROM python:3.14-slim
 
 # "[neural]" adds ask, eval and the links by description, and about 6 GB.
 ARG EXTRAS=""

@@ -1,5 +1,6 @@
 """The Python twins of the commands. Each imports only what it needs, so that queries start fast."""
 
+# Annotations stay text, so that inspect.signature works on methods whose types are imported late.
 from __future__ import annotations
 
 import math
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from kgengine.remote import RemoteGraph
     from kgengine.synthesis.training_set import TrainingSet
 
-StrPath = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 DEFAULT_MODEL = "google/flan-t5-large"
 METHODS = ("reader", "graph")

@@ -13,7 +13,7 @@ from kgloaders.progress import progress_bar
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DIMENSIONS = 384
 
-Vectors = NDArray[np.float32]
+type Vectors = NDArray[np.float32]
 
 # A commit, so that stored vectors and new ones agree, and a cached copy needs no request.
 _EXPORT = ("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")

@@ -1,7 +1,5 @@
 """The parts that work on one state of a graph. Each is opened, or built, on its first use."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import TYPE_CHECKING
 

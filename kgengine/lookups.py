@@ -3,6 +3,7 @@
 Each takes one input, or a list of them and then gives a list.
 """
 
+# Annotations stay text, so that inspect.signature works on methods whose types are imported late.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod

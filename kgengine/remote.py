@@ -1,7 +1,5 @@
 """A graph on a Neo4j server, with the same `query` and `synth` as a graph folder."""
 
-from __future__ import annotations
-
 import logging
 import tempfile
 from collections.abc import Iterator

@@ -3,15 +3,11 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
-Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
-
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 
 
-def in_parallel(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
+def in_parallel[Job, Outcome](work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
     # No pool outlives the call, so a process may fork, as a DataLoader does.
     if len(jobs) < 2:
         return list(map(work, jobs))

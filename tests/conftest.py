@@ -37,7 +37,7 @@ def shared():
 @pytest.fixture(scope="session")
 def jars():
     if not (JARS.is_dir() and shutil.which("java")):
-        pytest.skip("no Neo4j: install Java 17 and Maven, and run tests/neo4j_server.py")
+        pytest.skip("no Neo4j: install Java 25 and Maven, and run tests/neo4j_server.py")
 
 
 @pytest.fixture(scope="session")

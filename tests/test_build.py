@@ -83,6 +83,14 @@ def test_derived_files_come_back_and_a_folder_can_move(tmp_path):
     assert len(edge_ids(kgengine.build({"wikidata": DATA / "wikidata-cs.tsv"}, graph=moved))) == 6
 
 
+def test_the_store_of_an_earlier_ladybug_is_replaced(tmp_path):
+    graph_of(tmp_path, "a,IsA,b").close()
+    (store,) = (path.parent for path in tmp_path.glob("graph/derived/*/*/graph.lbug"))
+    earlier = store.rename(store.with_name("cypher-ladybug-0.22.0-1"))
+    assert edge_ids(kgengine.open(tmp_path / "graph")) == {"/c/en/a IsA /c/en/b"}
+    assert not earlier.exists()
+
+
 def test_a_source_that_keeps_nothing_gives_an_empty_graph(tmp_path):
     claims = write(tmp_path / "claims.nt", (DATA / "truthy.nt").read_text().partition("\n")[0])
     graph = kgengine.build({"wikidata": claims}, graph=tmp_path / "graph")

@@ -52,7 +52,7 @@ class Answer:
 
 
 @lru_cache(maxsize=1)
-def load_reader(model: str) -> "Reader":
+def load_reader(model: str) -> Reader:
     from kgengine.answering.reader import Reader
 
     return Reader(model)
@@ -125,7 +125,7 @@ def _answer(
         return Answer(question.text, None, [])
     chances, chances_alone = (np.exp(each - np.logaddexp.reduce(each)).tolist() for each in logits)
     evidence = (_shown(findings, network) for findings in case.findings)
-    options = list(map(Option, question.options, chances, chances_alone, evidence))
+    options = list(map(Option, question.options, chances, chances_alone, evidence, strict=True))
     return Answer(question.text, question.options[int(logits[0].argmax())], options)
 
 

@@ -30,7 +30,7 @@ _BREADTH = 0.2
 # Words that may be in a question beside its subject, and only name the relation.
 _WORDS_FOR_A_RELATION = 2
 
-Chain = list[tuple[Relation, bool]]
+type Chain = list[tuple[Relation, bool]]
 """Relations from the question's end on, each with whether it runs that way from head to tail."""
 
 
@@ -58,7 +58,7 @@ class Target:
     breadth: int = 1
 
     @classmethod
-    def of(cls, option: Passage, mention: Mention) -> "Target":
+    def of(cls, option: Passage, mention: Mention) -> Target:
         content = option.content or set(range(len(option.words)))
         share = len(content & mention.span) / max(1, len(content))
         return cls(share, _is_negated(option.words, mention.span), mention.degree)

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 import msgspec
@@ -12,9 +12,7 @@ import kgengine
 from kgengine.api import DEFAULT_MODEL, DEFAULT_TIMEOUT, METHODS, Queryable
 from kgengine.errors import InputError
 
-Command = TypeVar("Command", bound=Callable[..., None])
-
-Many = tuple[str, ...]
+type Many = tuple[str, ...]
 PATH = click.Path(path_type=Path)
 
 graph = click.option(
@@ -39,7 +37,7 @@ include_offensive = click.option(
 json = click.option("--json", is_flag=True, help="Print JSON.")
 
 
-def cypher(command: Command) -> Command:
+def cypher[Command: Callable[..., None]](command: Command) -> Command:
     """A query: `cypher` or `file`, with `param` and `timeout`."""
     for decorate in (
         click.option("--timeout", default=DEFAULT_TIMEOUT, help="Seconds that a query may take."),
@@ -98,7 +96,7 @@ def parameter_values(assignments: tuple[str, ...]) -> dict[str, Any]:
             raise InputError(f"--param {assignment} has no value. Write --param NAME=VALUE.")
         try:
             value = msgspec.json.decode(text)
-        except (msgspec.DecodeError, RecursionError):
+        except msgspec.DecodeError, RecursionError:
             value = text
         values[name.strip().removeprefix("$")] = value
     return values

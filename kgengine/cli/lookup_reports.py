@@ -1,7 +1,5 @@
 """What the commands that take words print for people to read."""
 
-from __future__ import annotations
-
 import textwrap
 from collections import defaultdict
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What the commands print for people to read."""
 
-from __future__ import annotations
-
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

@@ -43,7 +43,9 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     """Columns under a header."""
     widths = [min(60, max(map(len, column))) for column in zip(*rows, strict=True)]
     lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "\n".join(
+        "  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines
+    )
 
 
 def _shown(value: Any) -> str:

@@ -21,7 +21,7 @@ from kgengine.graph.schema import EDGE_PROPERTIES, NODE_PROPERTIES
 log = logging.getLogger(__name__)
 
 # Changes with the pinned release of ladybug, whose file format does, and with the schema.
-_STORE = "cypher-ladybug-0.22.0-2"
+_STORE = "cypher-ladybug-0.24.1-2"
 _FILE = "graph.lbug"
 # Unless it is told a size, ladybug reserves 8 TB of address space.
 _MAX_BYTES = 1 << 37

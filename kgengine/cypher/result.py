@@ -1,5 +1,6 @@
 """The rows that a query returned."""
 
+# Annotations stay text, so that inspect.signature works on methods whose types are imported late.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from kgengine.errors import QueryError, needs_extra
 if TYPE_CHECKING:
     import pyarrow
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 FACT = ("head", "relation", "tail")
 
 

@@ -9,9 +9,9 @@ import polars as pl
 import pyarrow
 from numpy.typing import NDArray
 
-Numbers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
-Reals = NDArray[np.float64]
+type Numbers = NDArray[np.int64]
+type Flags = NDArray[np.bool_]
+type Reals = NDArray[np.float64]
 
 _FEW = 64
 

@@ -109,7 +109,7 @@ class Snapshot:
     def derived(self, name: str, make: Callable[[Path], None]) -> Path:
         """The folder of something computed from the tables. `make` fills it if it is missing.
 
-        `name` ends in -VERSION. Making one version deletes the others.
+        `name` is KIND-VERSION. Making one version deletes the others.
         """
         target = self.root / DERIVED / self.manifest.tables / name
         if target.exists():
@@ -126,7 +126,7 @@ class Snapshot:
                 make(partial)
                 flush(partial)
                 partial.rename(target)
-                for other in target.parent.glob(f"{name.rpartition('-')[0]}-*"):
+                for other in target.parent.glob(f"{name.partition('-')[0]}-*"):
                     if other != target and other.name.rpartition("-")[2].isdigit():
                         shutil.rmtree(other, ignore_errors=True)
         return target
@@ -146,7 +146,7 @@ def read_snapshot(root: Path) -> Snapshot:
     path = root / MANIFEST
     try:
         content = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise GraphError(
             f"There is no graph in {root}. Make one with `kgengine build`, "
             "or try the small sample with `--graph sample`."

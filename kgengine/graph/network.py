@@ -56,10 +56,10 @@ class Route(NamedTuple):
     end: int
     score: float
 
-    def reversed(self) -> "Route":
+    def reversed(self) -> Route:
         return Route(self.end, tuple(step ^ 1 for step in self.steps[::-1]), self.start, self.score)
 
-    def then(self, other: "Route") -> "Route":
+    def then(self, other: Route) -> Route:
         return Route(self.start, self.steps + other.steps, other.end, self.score * other.score)
 
 

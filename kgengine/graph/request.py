@@ -12,7 +12,7 @@ from kgloaders.errors import LoadError
 _StrPath = str | os.PathLike[str]
 Origin = Path | str | None
 """A file or folder, a server's address, or None for the source's download."""
-Request = str | Mapping[str, _StrPath | Sequence[_StrPath]]
+type Request = str | Mapping[str, _StrPath | Sequence[_StrPath]]
 
 
 def requested_paths(requests: Sequence[Request], main_by_default: bool) -> dict[str, list[Origin]]:

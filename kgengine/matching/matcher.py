@@ -53,7 +53,7 @@ class Matcher:
         self._speller = Speller(self.lexicon.folder)
 
     @cached_property
-    def meanings(self) -> "Meanings":
+    def meanings(self) -> Meanings:
         """The vector index, which is built if it is missing."""
         from kgengine.matching.meaning import Meanings
 

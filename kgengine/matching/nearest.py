@@ -20,7 +20,7 @@ _UNDIVIDED_UP_TO = 20_000
 _SAMPLES_PER_CELL = 40
 _CELLS_SEARCHED = 96
 
-Batches = Callable[[], Iterable[tuple[Numbers, Vectors]]]
+type Batches = Callable[[], Iterable[tuple[Numbers, Vectors]]]
 
 
 def write_index(file: Path, count: int, batches: Batches, trained: Path) -> None:

@@ -20,7 +20,7 @@ OTHER, IN_TEXT, IN_OPTION = range(3)
 """The values of `node_type`."""
 _CHUNK = 256
 
-Arrays = dict[str, np.ndarray]
+type Arrays = dict[str, np.ndarray]
 
 
 class SubgraphDataset(torch.utils.data.Dataset[dict[str, Any]]):

@@ -80,7 +80,7 @@ def draw(subgraph: Subgraph, file: StrPath) -> None:
         figure.savefig(file, dpi=110)
 
 
-def _places(graph: "networkx.DiGraph") -> dict[str, Reals]:
+def _places(graph: networkx.DiGraph) -> dict[str, Reals]:
     """A spring layout, moved onto a spiral of even density, so that no label hides another."""
     wanted = networkx.spring_layout(graph.to_undirected(), iterations=300, seed=0)
     points = np.array(list(wanted.values())).reshape(-1, 2)
@@ -97,7 +97,7 @@ def _places(graph: "networkx.DiGraph") -> dict[str, Reals]:
     }
 
 
-def _by_label(subgraph: Subgraph, mentioned: set[str]) -> "networkx.DiGraph":
+def _by_label(subgraph: Subgraph, mentioned: set[str]) -> networkx.DiGraph:
     """Nodes that are worded alike are drawn as one. The subgraph has its best nodes first."""
     first: dict[str, str] = {}
     label_of = {

@@ -162,7 +162,7 @@ def _join(
 
 @njit(nogil=True, cache=True)
 def places_to_marked(
-    rows: Rows, concept: int, marked: Numbers, marks: NDArray[np.int32]
+    rows: Rows, concept: int | np.int64, marked: Numbers, marks: NDArray[np.int32]
 ) -> list[int]:
     """The places of a concept's steps to `marked`. Around a hub, they are found by bisection."""
     start, stop = rows.starts[concept], rows.starts[concept + 1]

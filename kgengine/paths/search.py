@@ -14,7 +14,7 @@ from kgengine.threads import in_parallel
 
 _CHUNK = 64
 
-Ends = Mapping[int, float]
+type Ends = Mapping[int, float]
 """Nodes at which a path may start or end, each with a factor for the path's score."""
 
 

@@ -1,5 +1,6 @@
 """The part of the graph that a text is about."""
 
+# Annotations stay text, so that inspect.signature works on methods whose types are imported late.
 from __future__ import annotations
 
 from collections.abc import Sequence
@@ -94,7 +95,7 @@ def subgraph_of(passage: Passage, search: Search, hops: int, limit: int, paths: 
         for hit, span in [(mention.hits[0], passage.characters(mention.start, mention.stop))]
     ]
     columns = (take(column, nodes) for column in (graph.ids, graph.labels, graph.kinds))
-    described = list(map(Node, *columns))
+    described = list(map(Node, *columns, strict=True))
     telling = _best_paths(passage, search, hops, paths) if paths else []
     return Subgraph(passage.text, mentions, described, graph.edges(edges), telling)
 

@@ -171,7 +171,7 @@ def _rank_bridges(
                 for end in (entry, np.int64(other)):
                     if not rank[end]:
                         rank[end] = 1 / (2 + 1 / (score[entry] * score[other] + 1e-30))
-                        bridges.append(end)
+                        bridges.append(int(end))
         if len(bridges) >= room:
             break
     return bridges

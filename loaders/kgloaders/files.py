@@ -30,7 +30,7 @@ _DAMAGE: tuple[type[Exception], ...] = (
 )
 _HEAD_BYTES = 1 << 16
 
-RawOpener = Callable[[], AbstractContextManager[IO[bytes]]]
+type RawOpener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 @contextmanager
@@ -48,7 +48,7 @@ def _blamed_on(file: object) -> Iterator[None]:
 class _Stream(io.BufferedIOBase):
     """Blames the file for failures of reading only, so that a full disk is not called damage."""
 
-    def __init__(self, file: "InputFile", data: IO[bytes], on_read: Callable[[], None]) -> None:
+    def __init__(self, file: InputFile, data: IO[bytes], on_read: Callable[[], None]) -> None:
         self._file, self._data, self._on_read = file, data, on_read
 
     def readable(self) -> bool:

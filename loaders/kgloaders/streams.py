@@ -5,22 +5,19 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
-from typing import TypeVar
 
 import polars as pl
-
-T = TypeVar("T")
 
 BATCH_ROWS = 500_000
 
 
-def chunks(rows: Iterable[T], size: int = 100_000) -> Iterator[list[T]]:
+def chunks[T](rows: Iterable[T], size: int = 100_000) -> Iterator[list[T]]:
     remaining = iter(rows)
     while chunk := list(islice(remaining, size)):
         yield chunk
 
 
-def prefetched(items: Generator[T], ahead: int = 1) -> Iterator[T]:
+def prefetched[T](items: Generator[T], ahead: int = 1) -> Iterator[T]:
     """The same items, made in another thread while the caller works on earlier ones."""
 
     def make_next() -> T | None:

@@ -42,8 +42,8 @@ _SIGHTING = pl.Schema(
     }
 )
 
-Json = dict[str, Any]
-Row = tuple[
+type Json = dict[str, Any]
+type Row = tuple[
     int | None, int | None, str | None, str | None, str | None, str | None, str | None, bool
 ]
 

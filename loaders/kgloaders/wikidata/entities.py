@@ -56,7 +56,7 @@ _ENTITY = msgspec.json.Decoder(_Entity)
 _CLAIM = msgspec.json.Decoder(_Claim)
 _PREFIXES = {"item": "Q", "property": "P"}
 
-Row = tuple[str, str, str]
+type Row = tuple[str, str, str]
 
 
 def is_dump(file: InputFile) -> bool:
