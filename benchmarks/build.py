@@ -20,7 +20,6 @@ for statement in json.loads(sys.argv[2]):
 
 
 def main() -> None:
-    WORK.mkdir(exist_ok=True)
     print(machine())
     for scale in (0.1, 0.3, 1.0):
         source, graph = generate.cskg(WORK, scale), WORK / f"graph-{scale}"

@@ -37,7 +37,6 @@ def kgtk() -> Path:
 
 
 def main() -> None:
-    WORK.mkdir(exist_ok=True)
     release, peer = generate.conceptnet_release(WORK), kgtk()
     with tempfile.TemporaryDirectory(dir=WORK) as folder:
         scratch = Path(folder)

@@ -44,7 +44,6 @@ def queries(graph: kgengine.Graph) -> Iterator[tuple[str, str, dict]]:
 
 
 def main(*sources: str) -> None:
-    WORK.mkdir(exist_ok=True)
     folder = WORK / "cookbook"
     if not (folder / "manifest.json").exists():
         run(KGENGINE, "build", f"cskg={generate.cskg(WORK, 0.75)}", *sources, "--graph", folder)

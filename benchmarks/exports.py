@@ -17,7 +17,6 @@ for file in pathlib.Path(sys.argv[1]).rglob("*.parquet"):
 
 
 def main() -> None:
-    WORK.mkdir(exist_ok=True)
     graph = generate.built_cskg(WORK)
     print(machine())
     with tempfile.TemporaryDirectory(dir=WORK) as folder:

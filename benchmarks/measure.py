@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 WORK = Path(__file__).parent / "work"
+WORK.mkdir(exist_ok=True)
 KGENGINE = Path(sys.executable).with_name("kgengine")
 
 

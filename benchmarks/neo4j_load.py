@@ -90,7 +90,6 @@ def by_push(graph: Path) -> float:
 
 
 def main(scale: float = 1.0) -> None:
-    WORK.mkdir(exist_ok=True)
     graph = generate.built_cskg(WORK, scale)
     with_small_source(graph, 1)
     info = kgengine.open(graph).info()

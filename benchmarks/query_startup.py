@@ -17,7 +17,6 @@ for row in connection.execute(sys.argv[2]):
 
 
 def main() -> None:
-    WORK.mkdir(exist_ok=True)
     print(machine())
     for name, folder in (
         ("sample", kgengine.open("sample").path),

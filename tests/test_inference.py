@@ -107,6 +107,29 @@ def test_the_noise_of_public_data_is_not_inherited(tmp_path):
     assert [proof.verdict for proof in graph.prove(claims)] == ["unknown", "unknown", "supported"]
 
 
+def test_public_facts_are_inherited_only_where_they_are_likely_to_be_general(tmp_path):
+    facts = [(f"fiddler{number}", "IsA", "musician", 4) for number in range(160)]
+    facts += [
+        ("musician", "IsA", "artist", 4),
+        ("artist", "CapableOf", "paint", 4),
+        ("artist", "HasA", "talent", 4),
+        ("musician", "CapableOf", "keep_time", 4),
+        ("musician", "AtLocation", "concert", 4),
+        ("busker", "IsA", "musician", 1),
+    ]
+    rows = "".join(assertion(f"/c/en/{h}", r, f"/c/en/{t}", w) for h, r, t, w in facts)
+    sources = {"conceptnet": write(tmp_path / "assertions.csv", rows)}
+    graph = kgengine.build(sources, graph=tmp_path / "graph")
+
+    def inherited(word):
+        last_edges = [path.edges[-1] for path in graph.facts(word, inherit=True) if path.edges[1:]]
+        return {edge.tail for edge in last_edges if edge.relation != "IsA"}
+
+    assert inherited("fiddler7") == {"/c/en/keep_time", "/c/en/talent"}
+    assert inherited("musician") == {"/c/en/paint", "/c/en/talent"}
+    assert inherited("busker") == set()
+
+
 def test_the_commands(own):
     proved = json.loads(cli("prove", "beagle", "can", "bark", "--json", "--graph", own.path).stdout)
     assert (proved["verdict"], proved["evidence"][0]["edges"][-1]["tail"]) == (

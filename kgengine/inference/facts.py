@@ -1,8 +1,8 @@
 """All that is known of a word."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from kgengine.inference.claims import topic
+from kgengine.inference.claims import Claim, topic
 from kgengine.inference.reasoner import Reasoner
 from kgengine.paths.wording import Path, distinct_paths
 
@@ -13,14 +13,19 @@ def facts_of(
     """A path for each fact, whose last edge is the fact."""
     routes = sorted(reasoner.stated(nodes), key=lambda route: -route.score)
     if inherit:
-        known = set()
-        for claim in reasoner.claims(nodes):
-            meaning = topic(claim.relation), claim.is_denial, claim.words
-            if claim.level and meaning not in known:
-                routes.append(claim.route)
-            known.add(meaning)
+        routes += [claim.route for claim in inherited_claims(reasoner, nodes)]
     if relation:
         routes = [
             r for r in routes if reasoner.graph.relation_of(r.steps[-1] >> 1).name == relation
         ]
     return distinct_paths(routes, reasoner.network, None)
+
+
+def inherited_claims(reasoner: Reasoner, nodes: Sequence[int]) -> Iterator[Claim]:
+    """What the kinds of some nodes add to that which is stated of them, each meaning once."""
+    known = set()
+    for claim in reasoner.claims(nodes):
+        meaning = topic(claim.relation), claim.is_denial, claim.words
+        if claim.level and meaning not in known:
+            yield claim
+        known.add(meaning)

@@ -12,14 +12,17 @@ from kgengine import relations
 from kgengine.graph.arrays import Flags, Numbers
 from kgengine.graph.network import Route
 from kgengine.inference.claims import Claim, conflict, meaning_of, topic
-from kgengine.inference.taxonomy import Kinds, Taxonomy
+from kgengine.inference.taxonomy import MAX_LEVELS, Kinds, Taxonomy
 from kgengine.relations import HAS_SENSE, IS_A, KINDS, Relation
 
 # People say "animals can fly" and mean that some can. So the broader a kind is, by its subkinds or
 # by its facts, the more weight a fact needs to be inherited from it.
 _BREADTHS = (15, 150, 1500)
-_LEAST_WEIGHTS = np.array([[0.45, 0.8, 0.85, np.inf], [0.45, 0.97, np.inf, np.inf]])
+_BROAD = 2
+_LEAST_WEIGHTS = np.array([[0.45, 0.8, 0.85, np.inf], [0.85, 0.89, np.inf, np.inf]])
 """By whether the relation is incidental, then by breadth."""
+# A kind that only one person stated is a guess, from which nothing is inherited.
+_LEAST_STRENGTH = 0.7
 _LONGEST_CHAIN = 3
 # Water is found in so many places that nothing follows for a fish.
 _BRANCHES = 2
@@ -125,7 +128,7 @@ class Reasoner:
         origins, steps, reached = self.network.steps(kinds.concept[rows])
         usable = self._is_inherited[self.graph.relation[steps >> 1], steps & 1]
         rows, steps, reached = rows[origins[usable]], steps[usable], reached[usable]
-        general = self._is_general(kinds.concept[rows], steps, np.bincount(rows)[rows])
+        general = self._is_general(kinds, rows, steps)
         trusted = (
             general & self._is_about(steps, topics, self._is_inherited) & _among(reached, ends)
         )
@@ -148,10 +151,19 @@ class Reasoner:
         wanted = np.array([each in topics for each in self._topics.flat], bool).reshape(-1, 2)
         return np.asarray((wanted & allowed)[self.graph.relation[steps >> 1], steps & 1])
 
-    def _is_general(self, holders: Numbers, steps: Numbers, facts: Numbers) -> Flags:
-        breadths = np.searchsorted(_BREADTHS, np.maximum(self.taxonomy.breadth[holders], facts))
-        needed = _LEAST_WEIGHTS[self._is_incidental[self.graph.relation[steps >> 1]], breadths]
-        return np.asarray((self.graph.weight[steps >> 1] >= needed) | self.graph.is_own[steps >> 1])
+    def _is_general(self, kinds: Kinds, rows: Numbers, steps: Numbers) -> Flags:
+        """Whether each step, from the kind in its row, can be trusted of that kind's subkinds."""
+        edges, levels = steps >> 1, kinds.level[rows]
+        codes = self.graph.relation[edges]
+        sizes = np.maximum(self.taxonomy.breadth[kinds.concept[rows]], np.bincount(rows)[rows])
+        breadths = np.searchsorted(_BREADTHS, sizes)
+        general = self.graph.weight[edges] >= _LEAST_WEIGHTS[self._is_incidental[codes], breadths]
+        general &= kinds.strength[rows] >= _LEAST_STRENGTH
+        # Of broad kinds, only the nearest speaks on a relation: a musician is an artist, but what
+        # artists can do is said of painters.
+        broad, nearest = general & (breadths >= _BROAD), np.full(len(self._topics), MAX_LEVELS)
+        np.minimum.at(nearest, codes[broad], levels[broad])
+        return np.asarray(general & ~(broad & (levels > nearest[codes])) | self.graph.is_own[edges])
 
     def _kinds_as_claims(
         self, nodes: Sequence[int], kinds: Kinds, ends: Numbers | None

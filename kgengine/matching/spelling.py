@@ -35,12 +35,18 @@ class Speller:
         """The nearest words, likeliest first. The word itself is among them if the graph has it."""
         if not (_SHORTEST <= len(word) <= _LONGEST and word.isalpha()):
             return []
-        errors = 1 + (len(word) >= _TWO_ERRORS_FROM)
+        near = self._within(word, 1)
+        return self._within(word, 2) if not near and len(word) >= _TWO_ERRORS_FROM else near
+
+    def _within(self, word: str, errors: int) -> list[Correction]:
         start, stop = self._starts[len(word) - errors], self._starts[len(word) + errors + 1]
-        letters = sum(1 << at for at, each in enumerate(string.ascii_lowercase) if each in word)
+        letters = np.uint32(
+            sum(1 << at for at, c in enumerate(string.ascii_lowercase) if c in word)
+        )
         # An error adds at most one letter to those that a word uses, and takes away at most one.
-        differing = np.bitwise_count(self._letters[start:stop] ^ np.uint32(letters))
-        rows = start + np.flatnonzero(differing <= 2 * errors)
+        others = self._letters[start:stop]
+        added, lost = np.bitwise_count(others & ~letters), np.bitwise_count(letters & ~others)
+        rows = start + np.flatnonzero(np.maximum(added, lost) <= errors)
         near = process.extract(
             word,
             self._words.gather(rows).to_list(),
