@@ -7,6 +7,7 @@ On the generated graph, concepts are drawn in proportion to their edges, so hubs
 NetworkX gets the same graph with its SameAs nodes already merged, and is not charged for loading.
 """
 
+import gc
 import signal
 import subprocess
 import sys
@@ -117,6 +118,8 @@ def main(folder: str | None = None, questions: str | None = None) -> None:
         cases = rng.choice(words, (SUBGRAPHS, 10)).tolist()
     cases = [list(dict.fromkeys(network.concept[nodes].tolist())) for nodes in cases]
     graph, senses = as_networkx(engine)
+    # Or the collector would walk NetworkX's millions of objects during the calls of either side.
+    gc.freeze()
 
     ours = milliseconds(lambda seeds: search.subgraph([[s] for s in seeds], 2, NODES), cases)
     row(

@@ -46,7 +46,8 @@ _ENDINGS = {
     "ed": ["e", ""], "ied": ["y"], "ing": ["e", ""], "ying": ["ie"], "cked": ["c"], "cking": ["c"],
     "er": ["e", ""], "est": ["e", ""], "ier": ["y", "ey"], "iest": ["y", "ey"],
     "i": ["us", "o"], "ae": ["a"], "a": ["um", "on"], "ata": ["a"], "ices": ["ex", "ix"],
-    "aux": ["au"], "ides": ["is"], "ina": ["en"],
+    "aux": ["au"], "ides": ["is"], "ina": ["en"], "ces": ["x"], "ges": ["x"], "ines": ["o"],
+    "ice": ["ouse"], "im": [""], "oth": ["ah", "a"], "ia": ["e"],
 }  # fmt: skip
 _DOUBLED = re.compile(r"(.+([^aeiou]))\2(?:ed|ing|er|est|es)")
 _NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "anti", "mis")

@@ -24,7 +24,7 @@ MAX_PHRASE = 1000
 _ID = re.compile(r"[/:_\d]")
 # The score of a name with the phrase's gist, by how it is worded.
 _AS_WRITTEN, _BARE, _BASE, _OUTRANKED, _BASE_BY_ENDING, _VARIANT = 1.0, 0.95, 0.9, 0.89, 0.88, 0.8
-_SINGULAR, _ANOTHER_WORD, _EVENT_OF_A_SENTENCE = 0.91, 0.6, 0.96
+_SINGULAR, _BELOW_A_ROOT, _ANOTHER_WORD, _EVENT_OF_A_SENTENCE = 0.91, 0.87, 0.6, 0.96
 _BY_ERRORS = {1: 0.85, 2: 0.7}
 _CORRECTIONS = 3
 # A word that the graph has is a misspelling if its correction has this many times its edges.
@@ -136,13 +136,13 @@ class Matcher:
         of_bases = iter(filed[len(phrases) :])
         found = []
         for words, names, others in zip(phrases, filed, bases, strict=False):
-            hits = ranked(words, names) + [
-                Hit(name.node, _BASE_BY_ENDING, "lemma", name)
+            roots = [
+                name
                 for base in others
                 for name in next(of_bases)
                 if name.wording == " ".join(base) and name.is_headword
             ]
-            found.append(_best_first(hits))
+            found.append(_with_roots(ranked(words, names), roots))
         return found
 
     def _with_corrections(self, words: list[str], hits: list[Hit]) -> list[Hit]:
@@ -224,7 +224,20 @@ def _other_bases(words: list[str]) -> list[list[str]]:
     if not words or (english.is_known(words[-1]) and english.lemma(words[-1]) == words[-1]):
         return []
     before = [words[at] for at in english.essential(words[:-1])]
-    return [[*before, base] for base in english.possible_bases(words[-1])]
+    bases = dict.fromkeys([english.lemma(words[-1]), *english.possible_bases(words[-1])])
+    return [[*before, base] for base in bases]
+
+
+def _with_roots(hits: list[Hit], roots: list[Name]) -> list[Hit]:
+    """A headword that the phrase is inflected from outranks a mere inflection with fewer facts."""
+    degree = max((root.degree for root in roots), default=0)
+    hits = [
+        hit._replace(score=min(hit.score, _BELOW_A_ROOT))
+        if hit.name and not hit.is_headword and hit.name.degree < degree
+        else hit
+        for hit in hits
+    ]
+    return _best_first(hits + [Hit(root.node, _BASE_BY_ENDING, "lemma", root) for root in roots])
 
 
 def _best_first(hits: list[Hit]) -> list[Hit]:
