@@ -1,6 +1,6 @@
 FROM python:3.14-slim
 
-# "[neural]" adds ask, eval and the links by description, and about 6 GB.
+# "[match]" adds matching by meaning and the links by description. "[neural]" adds the reader too, and 6 GB.
 ARG EXTRAS=""
 
 COPY pyproject.toml README.md requirements.lock /source/
