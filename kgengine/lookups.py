@@ -85,7 +85,10 @@ class Lookups(ABC):
         within(0, MAX_RESULTS, paths=paths)
         engine = self._engine(include_offensive)
         passages, search = find_mentions(_batch(text), engine.matcher, meaning), engine.search
-        found = in_parallel(lambda each: subgraph_of(each, search, hops, limit, paths), passages)
+        by_relevance = meaning and paths > 0 and engine.matcher.can_embed
+        found = in_parallel(
+            lambda each: subgraph_of(each, search, hops, limit, paths, by_relevance), passages
+        )
         return found[0] if isinstance(text, str) else found
 
     def subgraphs(

@@ -143,7 +143,9 @@ def test_without_the_extra_words_still_match(tmp_path, monkeypatch, caplog):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with caplog.at_level(logging.WARNING):
         assert [len(found) for found in graph.match(["kettles", "heating water"])] == [1, 0]
-    assert "kgengine[match]" in caplog.text
+        (path,) = graph.ground("A kettle is for boiling water", paths=3).paths
+    assert path.text == "kettle is used for boiling water"
+    assert caplog.text.count("kgengine[match]") == 1
 
 
 def test_the_vectors_are_those_of_sentence_transformers():

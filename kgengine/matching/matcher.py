@@ -2,13 +2,13 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
-from kgengine import english
+from kgengine import embedding, english
 from kgengine.errors import InputError, KgengineError
 from kgengine.graph.folder import Snapshot
 from kgengine.graph.network import Network
@@ -116,15 +116,13 @@ class Matcher:
         return [(each.word, _BY_ERRORS[each.errors]) for each in near[:_CORRECTIONS]]
 
     @cached_property
-    def _has_meanings(self) -> bool:
-        from kgengine import embedding
+    def can_embed(self) -> bool:
+        """If it cannot, the user is told why, once."""
+        return _works(lambda: embedding.embed(["a"]))
 
-        try:
-            embedding.embed(["a"])
-            return bool(self.meanings)
-        except KgengineError as error:
-            log.warning("Not matching by meaning. %s", error)
-            return False
+    @cached_property
+    def _has_meanings(self) -> bool:
+        return self.can_embed and _works(lambda: self.meanings)
 
     def _is_headword(self, word: str) -> bool:
         return any(name.is_headword for name in self.lexicon.under([english.gist([word])])[0])
@@ -245,6 +243,15 @@ def _best_first(hits: list[Hit]) -> list[Hit]:
     for hit in sorted(hits, key=lambda hit: -hit.score):
         best.setdefault(hit.node, hit)
     return list(best.values())
+
+
+def _works(part: Callable[[], object]) -> bool:
+    try:
+        part()
+    except KgengineError as error:
+        log.warning("Going by words alone, without their meaning. %s", error)
+        return False
+    return True
 
 
 def _check(phrase: str) -> None:

@@ -74,7 +74,9 @@ class Subgraph:
         draw(self, file)
 
 
-def subgraph_of(passage: Passage, search: Search, hops: int, limit: int, paths: int) -> Subgraph:
+def subgraph_of(
+    passage: Passage, search: Search, hops: int, limit: int, paths: int, by_relevance: bool
+) -> Subgraph:
     network, graph = search.network, search.network.graph
     found, negated = passage.outermost(), passage.negated()
     concepts, edges = search.subgraph([mention.nodes for mention in found], hops, limit)
@@ -96,7 +98,7 @@ def subgraph_of(passage: Passage, search: Search, hops: int, limit: int, paths: 
     ]
     columns = (take(column, nodes) for column in (graph.ids, graph.labels, graph.kinds))
     described = list(map(Node, *columns, strict=True))
-    telling = _best_paths(passage, search, hops, paths) if paths else []
+    telling = _best_paths(passage, search, hops, paths, by_relevance) if paths else []
     return Subgraph(passage.text, mentions, described, graph.edges(edges), telling)
 
 
@@ -115,7 +117,9 @@ def _stored(
     return nodes, np.concatenate([edges, links])
 
 
-def _best_paths(passage: Passage, search: Search, hops: int, limit: int) -> list[Path]:
+def _best_paths(
+    passage: Passage, search: Search, hops: int, limit: int, by_relevance: bool
+) -> list[Path]:
     mentions = passage.outermost()
     pairs = [
         (first.ends, second.ends)
@@ -126,6 +130,6 @@ def _best_paths(passage: Passage, search: Search, hops: int, limit: int) -> list
     count = max(relevance.CANDIDATES, 2 * limit)
     routes = [route for found in search.routes(pairs, hops, limit) for route in found]
     routes = sorted(routes, key=lambda route: -route.score)[:count]
-    return distinct_paths(
-        relevance.by_relevance(routes, passage.text, search.network), search.network, limit
-    )
+    if by_relevance:
+        routes = relevance.by_relevance(routes, passage.text, search.network)
+    return distinct_paths(routes, search.network, limit)
