@@ -3,6 +3,7 @@
 python benchmarks/matching.py GRAPH [SEED]
 
 The graph needs WordNet 3.0, and the inflections need its exception lists in /usr/share/wordnet.
+Seeds 0 and 1 served to choose the rules.
 """
 
 import random
@@ -104,7 +105,7 @@ def paraphrases(graph: kgengine.Graph, synsets: dict[str, set[str]], rng: random
         )
 
 
-def main(folder: str, seed: str = "0") -> None:
+def main(folder: str, seed: str = "3") -> None:
     graph, rng = kgengine.open(folder), random.Random(int(seed))
     graph.index()
     query = """MATCH (t)-[r:HasSense]->(s {source: 'wordnet'}) WHERE 'wordnet' IN r.sources
