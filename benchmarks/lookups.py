@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 import kgengine
-from kgengine.answering.datasets import read_questions
 from kgengine.answering.evidence import cases_of
+from kgengine.datasets.files import read_questions
 from measure import KGENGINE, machine, median_seconds
 
 COMMANDS = [

@@ -22,7 +22,7 @@ import numpy as np
 
 import generate
 import kgengine
-from kgengine.answering.datasets import read_questions
+from kgengine.datasets.files import read_questions
 from kgengine.engine import Engine
 from kgengine.graph.network import SENSE
 from kgengine.matching.mentions import find_mentions

@@ -19,7 +19,7 @@ import polars as pl
 import kgengine
 from generate import CSKG_NODES
 from kgengine import embedding
-from kgengine.answering.datasets import read_questions
+from kgengine.datasets.files import read_questions
 from kgengine.matching import nearest
 from kgengine.matching.embedded_names import EmbeddedNames
 from kgengine.matching.meaning import indexed_names

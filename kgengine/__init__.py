@@ -17,13 +17,16 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from kgengine.api import Graph, build, connect, open
     from kgengine.cypher.result import Result
+    from kgengine.models import calibrate, train
     from kgengine.question import Question
 else:
+    _HOMES = {"calibrate": "models", "train": "models", "Question": "question"}
+
     # Imported on first use, so that the command line can start its query engine before that.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'kgengine' has no attribute {name!r}")
-        return getattr(import_module("kgengine.api"), name)
+        return getattr(import_module(f"kgengine.{_HOMES.get(name, 'api')}"), name)
 
 
 __all__ = [
@@ -37,6 +40,8 @@ __all__ = [
     "Result",
     "ServerError",
     "build",
+    "calibrate",
     "connect",
     "open",
+    "train",
 ]

@@ -9,20 +9,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self, overload
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import msgspec
 
+from kgengine.asking import Asking
 from kgengine.cypher.embedded import EmbeddedStore
 from kgengine.cypher.result import Result
 from kgengine.errors import BuildError, InputError, within
 from kgengine.graph import folder
 from kgengine.lookups import Lookups
-from kgengine.question import Question
+from kgengine.question import MAX_OPTIONS
 
 if TYPE_CHECKING:
-    from kgengine.answering.answers import Answer
-    from kgengine.answering.evaluation import Evaluation
     from kgengine.engine import Engine
     from kgengine.neo4j.push import PushReport
     from kgengine.remote import RemoteGraph
@@ -30,8 +29,6 @@ if TYPE_CHECKING:
 
 type StrPath = str | os.PathLike[str]
 
-DEFAULT_MODEL = "google/flan-t5-large"
-METHODS = ("reader", "graph")
 DEFAULT_TIMEOUT = 60.0
 SAMPLE = "sample"
 _SAMPLE_IS_READ_ONLY = (
@@ -74,7 +71,6 @@ class Queryable(ABC):
         timeout: float = DEFAULT_TIMEOUT,
     ) -> TrainingSet:
         """Write up to `n` multiple-choice questions about the edges that a query returns."""
-        from kgengine.answering.answers import MAX_OPTIONS
         from kgengine.synthesis.training_set import check_destination, write_set
 
         within(1, None, n=n)
@@ -111,7 +107,7 @@ class Queryable(ABC):
     def _whole_graph(self) -> AbstractContextManager[Graph]: ...
 
 
-class Graph(Queryable, Lookups):
+class Graph(Queryable, Lookups, Asking):
     """A graph folder, opened for reading. It follows later builds of the folder."""
 
     def __init__(self, path: StrPath) -> None:
@@ -131,66 +127,6 @@ class Graph(Queryable, Lookups):
             "edges": sum(manifest.relations.values()),
             "schema": {"node": NODE_PROPERTIES, "edge": EDGE_PROPERTIES},
         }
-
-    @overload
-    def ask(
-        self,
-        question: str | Question,
-        options: Sequence[str] = (),
-        *,
-        model: str = ...,
-        method: str = ...,
-        include_offensive: bool = ...,
-    ) -> Answer: ...
-    @overload
-    def ask(
-        self,
-        question: list[Question] | list[str],
-        *,
-        model: str = ...,
-        method: str = ...,
-        include_offensive: bool = ...,
-    ) -> list[Answer]: ...
-    def ask(
-        self,
-        question: str | Question | list[Question] | list[str],
-        options: Sequence[str] = (),
-        *,
-        model: str = DEFAULT_MODEL,
-        method: str = "reader",
-        include_offensive: bool = False,
-    ) -> Answer | list[Answer]:
-        """Pick among options, or propose answers from the graph. A list is answered as a batch.
-
-        The method "graph" uses no reader.
-        """
-        from kgengine.answering.answers import answer
-
-        if isinstance(options, str) or (options and not isinstance(question, str)):
-            raise InputError("Give options as a list beside a text, or inside each Question.")
-        given = [question] if isinstance(question, str | Question) else question
-        batch = [Question(each, options) if isinstance(each, str) else each for each in given]
-        answers = answer(batch, self._engine(include_offensive), model, method)
-        return answers[0] if isinstance(question, str | Question) else answers
-
-    def evaluate(
-        self,
-        data: StrPath | Sequence[Question],
-        *,
-        model: str = DEFAULT_MODEL,
-        method: str = "reader",
-        limit: int | None = None,
-    ) -> Evaluation:
-        """Score labelled questions, or the first `limit` of them, with and without the graph."""
-        from kgengine.answering.datasets import read_questions
-        from kgengine.answering.evaluation import score
-
-        within(1, None, limit=limit)
-        questions = read_questions(Path(data)) if isinstance(data, str | os.PathLike) else data
-        if not questions or any(q.label not in range(len(q.options)) for q in questions):
-            raise InputError("Scoring needs questions, each with options and a label among them.")
-        batch = list(questions[:limit])
-        return score(batch, self.ask(batch, model=model, method=method))
 
     def push(self, uri: str, *, database: str | None = None, verify: bool = False) -> PushReport:
         """Make a Neo4j server's copy of this graph equal to it, by sending what differs.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kgengine import InputError, Question
-from kgengine.answering.evaluation import gain_interval, mcnemar
+from kgengine.answering.intervals import gain_interval, mcnemar
 from support import SMALL_READER, cli, edge_ids, graph_of, write
 
 FACTS = (
@@ -99,7 +99,7 @@ def test_a_batch_equals_one_by_one(sample):
         ("Why?", ["a"], "from 2 to 10 options"),
         ("Why?", list("abcdefghijk"), "from 2 to 10 options"),
         ("Why?", ["a", ""], "empty option"),
-        ("why " * 700, ["a", "b"], "The reader takes 512"),
+        ("why " * 700, ["a", "b"], "The model takes 512"),
         ("why " * 7000, ["a", "b"], "characters"),
     ],
 )

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from kgengine.answering import answers
+from kgengine.scoring import ensemble
 from support import ROOT, SMALL_READER, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,8 +41,7 @@ def test_the_guides_python(tmp_path, monkeypatch):
 
 def test_the_readmes_python(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    small = answers.load_reader(SMALL_READER)
-    monkeypatch.setattr(answers, "load_reader", lambda model: small)
+    monkeypatch.setattr(ensemble, "DEFAULT_MODEL", SMALL_READER)
     exec(blocks("python")[0], {})
     assert "sweeping broom is used for sweeping" in capsys.readouterr().out
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import kgengine
-from kgengine.answering.datasets import read_questions
+from kgengine.datasets.files import read_questions
 from support import DATA, contents, edge_ids
 
 FORMATS = DATA / "formats"

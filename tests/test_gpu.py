@@ -2,45 +2,44 @@
 
 import numpy as np
 import pytest
-import tokenizers
 import torch
-import transformers
 
-from kgengine.answering.reader import LETTERS, Reader
-from kgengine.question import Question
+import kgengine
+from kgengine.scoring.loading import load_final, load_model
+from kgengine.scoring.methods import Method
+from tiny_models import FAMILY_OF, pairs, reasons, tiny_model
 
 pytestmark = pytest.mark.gpu
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
 
-def test_the_reader_gives_on_a_gpu_what_it_gives_on_the_cpu(tmp_path, monkeypatch):
-    if not torch.cuda.is_available():
-        pytest.skip("no CUDA device")
-    words = ["<pad>", "<unk>", *LETTERS, "fruit", "apple", "car", "stone"]
-    backend = tokenizers.Tokenizer(
-        tokenizers.models.WordLevel({w: at for at, w in enumerate(words)}, "<unk>")
-    )
-    backend.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
-    transformers.PreTrainedTokenizerFast(
-        tokenizer_object=backend, pad_token="<pad>"
-    ).save_pretrained(tmp_path)
-    torch.manual_seed(0)
-    config = transformers.T5Config(
-        vocab_size=len(words), d_model=64, d_ff=128, num_layers=2, decoder_start_token_id=0
-    )
-    transformers.T5ForConditionalGeneration(config).save_pretrained(tmp_path)
+@needs_cuda
+@pytest.mark.parametrize("lora", [0, 8])
+@pytest.mark.parametrize("method", FAMILY_OF)
+def test_a_scorer_learns_on_a_gpu_and_scores_there_as_on_the_cpu(tmp_path, method, lora):
+    base, out = tiny_model(tmp_path, FAMILY_OF[method]), str(tmp_path / "out")
+    settings = {"epochs": 12, "learning_rate": 5e-3, "lora": lora, "dropout": False, "patience": 99}
+    card = kgengine.train(pairs(), out=out, model=base, method=method, **settings)
+    assert card.settings["precision"] == "bf16"
+    assert card.history[-1].training_loss < card.history[0].training_loss
 
-    questions = [
-        Question("Which is a fruit?", ["apple", "car", "stone"]),
-        Question("fruit", ["car", "apple"]),
-    ]
-    on_gpu = Reader(str(tmp_path))
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    found, expected = (
-        np.concatenate(r.log_probabilities(questions)) for r in (on_gpu, Reader(str(tmp_path)))
-    )
-    assert on_gpu._network.device.type == "cuda"
-    assert np.ptp(expected[:3]) > 0.2
-    assert found == pytest.approx(expected, abs=0.05)
+    on_gpu = load_model(out, Method(method))
+    in_fp32 = load_final(out, Method(method), torch.float32)
+    assert (on_gpu.device.type, on_gpu.network.dtype) == ("cuda", torch.bfloat16)
+    found, exact = (np.array(each.score(pairs())) for each in (on_gpu, in_fp32))
+    expected = np.array(in_fp32.cpu().score(pairs()))
+    assert exact == pytest.approx(expected, abs=2e-3)
+    assert np.corrcoef(np.diff(found).ravel(), np.diff(expected).ravel())[0, 1] > 0.99
+
+
+@needs_cuda
+@pytest.mark.parametrize("family", ["t5", "gpt2"])
+def test_a_writer_learns_and_writes_on_a_gpu(tmp_path, family):
+    base, out = tiny_model(tmp_path, family), str(tmp_path / "out")
+    kgengine.train(reasons(), out=out, model=base, epochs=40, learning_rate=1e-2, dropout=False)
+    writer = load_model(out, Method("writer"))
+    assert writer.device.type == "cuda"
+    assert all("is not food" in text for text in writer.write(reasons()))
 
 
 def test_faiss_searches_on_a_gpu(tmp_path):

@@ -1,15 +1,15 @@
-"""Accuracy with and without the graph, on the same questions and the same reader scores."""
+"""Accuracy or BLEU, with and without the graph, from the same questions and model outputs."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from kgengine.answering.answers import Answer
+from kgengine.answering.intervals import gain_interval, mcnemar, share_interval
+from kgengine.answering.results import Answer, likeliest
 from kgengine.question import Question
-
-_Z_95 = 1.96
+from kgengine.scoring.calibration import calibration_error
+from kgengine.scoring.texts import is_copy
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,33 @@ class Prediction:
 
 
 @dataclass(frozen=True)
+class WrittenReason:
+    id: str | None
+    prediction: str
+    prediction_without_graph: str
+
+
+@dataclass(frozen=True)
+class WritingEvaluation:
+    examples: int
+    bleu: float
+    """Corpus BLEU-4 from 0 to 100, as in ComVE: on whitespace tokens, with case kept."""
+    bleu_interval: tuple[float, float]
+    """At 95%, by the bootstrap."""
+    bleu_without_graph: float
+    from_graph: float
+    """The share of the reasons that the graph gave."""
+    copies: float
+    """The share that only repeat their statement."""
+    predictions: list[WrittenReason] = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Evaluation:
     examples: int
     accuracy: float
+    accuracy_interval: tuple[float, float]
+    """Wilson's, at 95%."""
     accuracy_without_graph: float
     fixed: int
     """Questions that are right only with the graph."""
@@ -34,16 +58,24 @@ class Evaluation:
     """The 95% interval of the difference in accuracy."""
     p_value: float
     """Of McNemar's exact test that the graph makes no difference."""
+    calibration_error: float
+    """The mean gap between the answers' probabilities and how often they are right."""
     predictions: list[Prediction] = field(repr=False)
 
 
-def score(questions: Sequence[Question], answers: Sequence[Answer]) -> Evaluation:
+def score(
+    questions: Sequence[Question], answers: Sequence[Answer]
+) -> Evaluation | WritingEvaluation:
+    if questions[0].is_written:
+        return _score_reasons(questions, answers)
     predictions = [
         Prediction(
             question.id,
             question.label,
-            int(np.argmax([option.probability for option in answer.options])),
-            int(np.argmax([option.probability_without_graph for option in answer.options])),
+            likeliest(question.options, [each.probability for each in answer.options]),
+            likeliest(
+                question.options, [each.probability_without_graph for each in answer.options]
+            ),
             [option.probability for option in answer.options],
         )
         for question, answer in zip(questions, answers, strict=True)
@@ -54,24 +86,34 @@ def score(questions: Sequence[Question], answers: Sequence[Answer]) -> Evaluatio
     return Evaluation(
         len(predictions),
         float(right.mean()),
+        share_interval(int(right.sum()), len(right)),
         float(right_alone.mean()),
         fixed,
         broken,
         gain_interval(fixed, broken, len(predictions)),
         mcnemar(fixed, broken),
+        calibration_error(np.array([max(p.probabilities) for p in predictions]), right),
         predictions,
     )
 
 
-def gain_interval(fixed: int, broken: int, examples: int) -> tuple[float, float]:
-    """Agresti and Min's interval: half a count in each cell keeps it honest for few examples."""
-    up, down, total = fixed + 0.5, broken + 0.5, examples + 2
-    margin = _Z_95 * math.sqrt(up + down - (up - down) ** 2 / total) / total
-    gain = (up - down) / total
-    return max(-1, gain - margin), min(1, gain + margin)
+def _score_reasons(questions: Sequence[Question], answers: Sequence[Answer]) -> WritingEvaluation:
+    from kgengine.answering.bleu import bleu_with_interval
 
-
-def mcnemar(fixed: int, broken: int) -> float:
-    changed = fixed + broken
-    tail = sum(math.comb(changed, count) for count in range(min(fixed, broken) + 1))
-    return min(1.0, 2 * tail / (1 << changed))
+    predictions = [
+        WrittenReason(
+            question.id,
+            answer.answer or "",
+            next((each.text for each in answer.options if each.probability_without_graph), ""),
+        )
+        for question, answer in zip(questions, answers, strict=True)
+    ]
+    references, texts = [q.references for q in questions], [p.prediction for p in predictions]
+    return WritingEvaluation(
+        len(predictions),
+        *bleu_with_interval(texts, references),
+        bleu_with_interval([p.prediction_without_graph for p in predictions], references)[0],
+        float(np.mean([any(each.evidence for each in answer.options) for answer in answers])),
+        float(np.mean([is_copy(text, q.text) for text, q in zip(texts, questions, strict=True)])),
+        predictions,
+    )

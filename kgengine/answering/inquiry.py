@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from kgengine import english
 from kgengine.graph.adjacency import Adjacency
 from kgengine.graph.network import Route
 from kgengine.inference.claims import Claim
 from kgengine.matching.mentions import Mention, Passage
-from kgengine.relations import LINKS, Relation
+from kgengine.relations import LINKS, MAX_RELATIONS, Relation
 from kgloaders.catalog import OWN_SOURCES
 
 _UNASKED_RELATION = 0.3
@@ -144,10 +145,7 @@ class Inquiry:
     def _cue_positions(self, relation: Relation, outward: bool) -> set[int]:
         key = relation.name, outward
         if key not in self._cues:
-            words = relation.cues.split()
-            # Of a name such as LivesIn, only "lives" is a cue.
-            cues = {english.lemma(word) for word in words if word not in _MUTE or len(words) == 1}
-            cues.update(() if outward else relation.cues_for_head.split())
+            cues = cue_lemmas(relation).union(() if outward else relation.cues_for_head.split())
             self._cues[key] = {at for at, word in enumerate(self.lemmas) if word in cues}
         return self._cues[key]
 
@@ -170,6 +168,17 @@ class Inquiry:
             relation.name not in _ENDS_IN_OF and "of" in before[-2:]
         )
         return outward == (mention.start < max(cues) or is_inverted)
+
+
+def cue_lemmas(relation: Relation) -> frozenset[str]:
+    return _cue_lemmas(relation.cues)
+
+
+@lru_cache(maxsize=MAX_RELATIONS)
+def _cue_lemmas(cues: str) -> frozenset[str]:
+    words = cues.split()
+    # Of a name such as LivesIn, only "lives" is a cue.
+    return frozenset(english.lemma(word) for word in words if word not in _MUTE or len(words) == 1)
 
 
 def direct_answers(findings: list[Finding]) -> list[float]:

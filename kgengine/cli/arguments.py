@@ -9,7 +9,7 @@ import click
 import msgspec
 
 import kgengine
-from kgengine.api import DEFAULT_MODEL, DEFAULT_TIMEOUT, METHODS, Queryable
+from kgengine.api import DEFAULT_TIMEOUT, Queryable
 from kgengine.errors import InputError
 
 type Many = tuple[str, ...]
@@ -19,15 +19,6 @@ graph = click.option(
     "--graph",
     metavar="DIR",
     help="The graph's folder, or 'sample'. Default: KGENGINE_GRAPH, else your data folder.",
-)
-model = click.option(
-    "--model", default=DEFAULT_MODEL, help="The reader: a Hugging Face name, or a folder."
-)
-method = click.option(
-    "--method",
-    type=click.Choice(METHODS, case_sensitive=False),
-    default=METHODS[0],
-    help="The reader with the graph's evidence, or the graph alone.",
 )
 database = click.option("--database", help="The server's database, if not your default one.")
 neo4j = click.option("--neo4j", metavar="URI", help="Run the query on this Neo4j server.")

@@ -1,19 +1,17 @@
 """The command group, and the commands that use a graph."""
 
-import sys
 from pathlib import Path
 
 import click
-import msgspec
 
 import kgengine
 from kgengine.cli import arguments as shared
-from kgengine.cli import graph_commands, lookup_commands, reports, rows
+from kgengine.cli import graph_commands, lookup_commands, model_commands, reports, rows
 from kgengine.cli.arguments import Many
 
 
 @click.group(
-    commands=[*graph_commands.COMMANDS, *lookup_commands.COMMANDS],
+    commands=[*graph_commands.COMMANDS, *lookup_commands.COMMANDS, *model_commands.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(kgengine.__version__)
@@ -47,68 +45,6 @@ def query(
     text, parameters = shared.query_text(cypher, file), shared.parameter_values(param)
     with shared.store(graph, neo4j, database) as opened:
         rows.write(opened.query(text, parameters, timeout=timeout), format, out)
-
-
-@app.command()
-@click.argument("question")
-@click.option(
-    "--option", "-o", multiple=True, help="A possible answer. With none, the graph proposes some."
-)
-@shared.model
-@shared.method
-@shared.include_offensive
-@shared.graph
-@shared.json
-def ask(
-    question: str,
-    option: Many,
-    model: str,
-    method: str,
-    include_offensive: bool,
-    graph: str | None,
-    json: bool,
-) -> None:
-    """Answer a question, and show the graph's evidence."""
-    opened = kgengine.open(graph)
-    answer = opened.ask(
-        question, option, model=model, method=method, include_offensive=include_offensive
-    )
-    if names := [name for name, source in opened.info()["sources"].items() if source["sample"]]:
-        print(f"Sample facts stand in for: {', '.join(names)}.", file=sys.stderr)
-    print(reports.as_json(answer) if json else reports.answer(answer))
-
-
-@app.command("eval")
-@click.argument("data", type=shared.PATH)
-@click.option("--limit", type=int, help="Score only this many questions, from the start.")
-@click.option("--predictions", type=shared.PATH, help="Write each prediction, as JSON Lines.")
-@shared.model
-@shared.method
-@shared.graph
-@shared.json
-def evaluate(
-    data: Path,
-    limit: int | None,
-    predictions: Path | None,
-    model: str,
-    method: str,
-    graph: str | None,
-    json: bool,
-) -> None:
-    """Score labelled questions, with and without the graph.
-
-    DATA is JSON Lines: CommonsenseQA, OpenBookQA, or a set from synth.
-    """
-    if predictions and predictions.exists() and data.exists() and predictions.samefile(data):
-        raise kgengine.InputError(f"--predictions would overwrite the questions in {data}.")
-    opened = kgengine.open(graph)
-    if predictions:
-        predictions.parent.mkdir(parents=True, exist_ok=True)
-    result = opened.evaluate(data, model=model, method=method, limit=limit)
-    figures = {name: value for name, value in vars(result).items() if name != "predictions"}
-    print(reports.as_json(figures) if json else reports.evaluation(result))
-    if predictions:
-        predictions.write_bytes(msgspec.json.Encoder().encode_lines(result.predictions))
 
 
 @app.command()

@@ -10,8 +10,6 @@ from kgengine.cli.rows import aligned, printable
 from kgengine.relations import LINKS
 
 if TYPE_CHECKING:
-    from kgengine.answering.answers import Answer
-    from kgengine.answering.evaluation import Evaluation
     from kgengine.neo4j.push import PushReport
     from kgengine.paths.wording import Path as Evidence
     from kgengine.synthesis.training_set import TrainingSet
@@ -104,31 +102,6 @@ def path_line(path: Evidence) -> str:
     facts = [edge for edge in path.edges if edge.relation not in LINKS] or path.edges
     sources = dict.fromkeys(source for edge in facts for source in edge.sources)
     return f"{path.text}  [{', '.join(sources)}]"
-
-
-def answer(result: Answer) -> str:
-    if result.answer is None:
-        return "The graph has no fact that answers this. Give options with -o to use the reader."
-    lines = [f"Answer: {result.answer}", ""]
-    for option in sorted(result.options, key=lambda option: -option.probability):
-        alone = f"{option.probability_without_graph:.1%} without the graph"
-        lines.append(f"{option.probability:6.1%}  {option.text}  ({alone})")
-        lines += [f"        {path.score:+.2f}  {path_line(path)}" for path in option.evidence]
-    if not any(option.evidence for option in result.options):
-        lines += ["", "The graph has no evidence here, so this is the model's answer alone."]
-    return "\n".join(map(printable, lines))
-
-
-def evaluation(result: Evaluation) -> str:
-    low, high = (100 * bound for bound in result.gain_interval)
-    gain = 100 * (result.accuracy - result.accuracy_without_graph)
-    return (
-        f"Questions          {result.examples:,}\n"
-        f"With the graph     {result.accuracy:.2%}\n"
-        f"Without the graph  {result.accuracy_without_graph:.2%}\n"
-        f"Difference         {gain:+.2f} points (95% interval {low:+.2f} to {high:+.2f}; "
-        f"{result.fixed} fixed, {result.broken} broken, p = {result.p_value:.2g})"
-    )
 
 
 def training_set(made: TrainingSet, out: Path) -> str:

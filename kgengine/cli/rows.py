@@ -12,9 +12,9 @@ import msgspec
 
 from kgengine.cypher.result import Result
 from kgengine.errors import InputError
+from kgengine.spreadsheets import as_text
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_FORMULA = re.compile(r"[=+@\t\r]|-(?![\d.]+$)")
 
 
 FORMATS = ("table", "csv", "jsonl", "parquet")
@@ -80,8 +80,7 @@ def _table(result: Result, file: IO[bytes]) -> None:
 
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
-        # A spreadsheet would run it as a formula.
-        return f"'{value}" if _FORMULA.match(value) else value
+        return as_text(value)
     return msgspec.json.encode(value).decode() if isinstance(value, list | dict | bool) else value
 
 

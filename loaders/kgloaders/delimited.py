@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
 
+SEPARATORS = "\t,;|"
+
 
 def csv_rows(file: InputFile, separator: str = ",") -> Iterator[tuple[int, list[str]]]:
     """The rows that are not blank, each with the number of its first line."""

@@ -6,13 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kgloaders.delimited import csv_rows
+from kgloaders.delimited import SEPARATORS, csv_rows
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
 from kgloaders.output import Output
 from kgloaders.triples.fields import REQUIRED, Fact, find_fields, parse_weight
 
-_SEPARATORS = "\t,;|"
 _LINES_SEARCHED = 50
 
 
@@ -60,7 +59,7 @@ def _layout(file: InputFile, output: Output) -> _Layout:
             for row in csv.reader([line], delimiter=separator, skipinitialspace=True)
             if "".join(row).strip()
         ]
-        for separator in _SEPARATORS
+        for separator in SEPARATORS
     }
     for separator, rows in readings.items():
         for row in rows:

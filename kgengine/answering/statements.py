@@ -1,0 +1,134 @@
+"""What the graph says of a statement: its claims are read off its words, and each is proved."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from kgengine import english, relations
+from kgengine.answering.inquiry import Inquiry, Target, cue_lemmas
+from kgengine.engine import Engine
+from kgengine.inference.proof import SUPPORTED, UNKNOWN, prove
+from kgengine.matching.mentions import Mention, Passage, find_mentions
+from kgengine.paths.wording import Path, distinct_paths
+from kgengine.relations import IS_A, Relation
+from kgloaders.catalog import OWN_SOURCES
+
+_BE = frozenset(("is", "are", "was", "were", "be"))
+_PLACES = frozenset(("in", "at", "on"))
+_BEFORE_A_VERB = frozenset("can could do does did will not never usually often".split())  # noqa: SIM905
+_LONGEST_LINK = 6
+_MOST_PAIRS = 200
+# Of these a thing has few tails, so one that the graph knows tells what is wrong with another.
+_HAVE_ALTERNATIVES = ("UsedFor", "AtLocation", "MadeOf")
+
+
+class Assertion(NamedTuple):
+    subject: Mention
+    relation: Relation
+    tail: Mention
+    is_negated: bool
+    share: float
+    """Of the statement's words."""
+
+
+class Bearing(NamedTuple):
+    """A path supports the statement if its score is above 0, and contradicts it if below."""
+
+    proofs: list[Path]
+    """Strongest first."""
+    associations: list[Path]
+    """Facts that merely join two of its phrases."""
+    alternatives: list[Path]
+    """What holds in place of a claim that the graph does not know."""
+
+
+def is_own(path: Path) -> bool:
+    return any(source in OWN_SOURCES for edge in path.edges for source in edge.sources)
+
+
+def bearings(statements: Sequence[str], engine: Engine) -> list[Bearing]:
+    passages = find_mentions(statements, engine.matcher)
+    pairs = [_pairs(passage) for passage in passages]
+    ends = [(first.ends, second.ends) for of_passage in pairs for first, second in of_passage]
+    routes = iter(engine.search.routes(ends, 1, 1))
+    found = []
+    for passage, of_passage in zip(passages, pairs, strict=True):
+        inquiry, proofs, alternatives = Inquiry(passage, engine.graph), [], []
+        joining = [
+            route._replace(
+                score=inquiry.judge(route, first, Target(1, False, second.degree)).association
+            )
+            for first, second in of_passage
+            for route in next(routes)
+        ]
+        for pair in of_passage:
+            for assertion in _assertions(passage, *pair, engine):
+                proved = _proved(passage, assertion, engine)
+                proofs += proved
+                alternatives += [] if proved else _alternatives(assertion, engine)
+        strongest = sorted((route for route in joining if route.score), key=lambda r: -r.score)
+        proofs.sort(key=lambda path: -abs(path.score))
+        found.append(Bearing(proofs, distinct_paths(strongest, engine.network, None), alternatives))
+    return found
+
+
+def _pairs(passage: Passage) -> list[tuple[Mention, Mention]]:
+    apart = (pair for pair in combinations(passage.outermost(), 2) if pair[0].stop <= pair[1].start)
+    return sorted(apart, key=lambda pair: pair[1].start - pair[0].stop)[:_MOST_PAIRS]
+
+
+def _assertions(
+    passage: Passage, subject: Mention, tail: Mention, engine: Engine
+) -> Iterator[Assertion]:
+    start, stop = next(clause for clause in passage.clauses() if subject.start < clause[1])
+    link = passage.words[subject.stop : tail.start]
+    if tail.stop > stop or len(link) > _LONGEST_LINK:
+        return
+    is_negated = english.is_negated([*passage.words[start : subject.start], *link])
+    covered = passage.content & set(range(subject.start, tail.stop))
+    share = len(covered) / max(1, len(passage.content))
+    for relation in _relations_in(link, engine.graph.relations):
+        yield Assertion(subject, relation, tail, is_negated, share)
+
+
+def _relations_in(link: Sequence[str], known: Sequence[Relation]) -> list[Relation]:
+    """What the words between a subject and a tail may say of them."""
+    lemmas = set(map(english.lemma, link))
+    telling = {english.lemma(word) for word in link if english.is_content(word)}
+    if telling or "have" in lemmas:
+        return [
+            relation
+            for relation in known
+            if not relation.negative and (telling or {"have"}) <= cue_lemmas(relation)
+        ]
+    if _BEFORE_A_VERB.issuperset(link):
+        names = ["CapableOf"]
+    elif _BE.isdisjoint(link):
+        names = []
+    elif _PLACES.intersection(link):
+        names = ["AtLocation"]
+    elif (_BE | _BEFORE_A_VERB | english.ARTICLES | {"very"}).issuperset(link):
+        names = [IS_A, "HasProperty", "ReceivesAction"]
+    else:
+        names = []
+    return list(map(relations.relation, names))
+
+
+def _proved(passage: Passage, assertion: Assertion, engine: Engine) -> list[Path]:
+    subject, relation, tail, is_negated, share = assertion
+    words = " ".join(passage.words[tail.start : tail.stop])
+    proof = prove(engine.reasoner, subject.nodes, relation, words, tail.nodes)
+    deciding = [p for p in proof.evidence if (p.score > 0) == (proof.verdict == SUPPORTED)]
+    factor = share**2 * (-1 if is_negated else 1) * np.mean(list(tail.ends.values()))
+    return [replace(p, score=float(p.score * factor)) for p in deciding if proof.verdict != UNKNOWN]
+
+
+def _alternatives(assertion: Assertion, engine: Engine) -> list[Path]:
+    subject, relation, _, is_negated, share = assertion
+    if is_negated or share < 1 or relation.name not in _HAVE_ALTERNATIVES:
+        return []
+    claims = engine.reasoner.claims(subject.nodes, relation)
+    return distinct_paths((c.route for c in claims if not c.is_denial), engine.network, 1)

@@ -1,0 +1,76 @@
+"""`check` and `explain`: a model's opinion of statements, with what the graph proves of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kgengine.answering.results import PATHS_SHOWN, Answer, Option, answer_from
+from kgengine.answering.statements import Bearing, is_own
+from kgengine.graph.arrays import Reals
+from kgengine.paths.wording import Path
+from kgengine.question import CHECK, Question
+from kgengine.scoring.texts import as_sentence
+
+NONSENSE, SENSE = "against common sense", "makes sense"
+# What a score of 1 adds to the log-odds that a statement makes sense. See docs/comve.md.
+_PUBLIC_PROOF, _OWN_PROOF, _ASSOCIATION = 3.0, 12.0, 0.5
+# A weaker proof leaves out too much of a statement to stand as its reason.
+_LEAST_FOR_A_REASON = 0.4
+
+
+def judged(question: Question, opinion: Reals, found: Mapping[str, Bearing]) -> Answer:
+    """`found` has the bearing of the question's text and of each option."""
+    effects = [_effects(found[option]) for option in question.options]
+    if question.is_alone:
+        # Each side shows what speaks for it.
+        (paths,), logits = effects, np.array([opinion[0], 0])
+        sides = [_turned([p for p in paths if p.score < 0]), [p for p in paths if p.score > 0]]
+        return _answer(question.options[0], [NONSENSE, SENSE], logits, sides)
+    if question.task == CHECK:
+        return _answer("", question.options, opinion, list(map(_turned, effects)))
+    # A reason that is true may still be beside the point.
+    telling = {path.text for path in _reasons(found[question.text])}
+    relevant = [[p for p in paths if p.score < 0 or p.text in telling] for paths in effects]
+    return _answer(question.text, question.options, opinion, relevant)
+
+
+def written(question: Question, by_model: str | None, bearing: Bearing) -> Answer:
+    """The graph's reason if it has one, and the model's as the answer without the graph."""
+    paths = [replace(path, score=round(abs(path.score), 4)) for path in _reasons(bearing)]
+    options = []
+    if paths:
+        reason = as_sentence(paths[0].text[:1].upper() + paths[0].text[1:])
+        options.append(Option(reason, 1.0, 0.0, paths[:PATHS_SHOWN]))
+    if by_model is not None:
+        options.append(Option(by_model, float(not paths), 1.0, []))
+    return Answer(question.text, options[0].text if options else None, options)
+
+
+def _reasons(bearing: Bearing) -> list[Path]:
+    strong = [path for path in bearing.proofs if abs(path.score) >= _LEAST_FOR_A_REASON]
+    if strong and strong[0].score > 0:
+        return []
+    return [path for path in strong if path.score < 0] or bearing.alternatives
+
+
+def _effects(bearing: Bearing) -> list[Path]:
+    """The paths that count, each with what it adds to the log-odds that the statement is sensible.
+
+    Proofs of one statement mostly repeat each other, so only the strongest of a kind counts.
+    """
+    strongest = {is_own(path): path for path in reversed(bearing.proofs)}
+    weighed = [(path, _OWN_PROOF if own else _PUBLIC_PROOF) for own, path in strongest.items()]
+    if not weighed:
+        weighed = [(path, _ASSOCIATION) for path in bearing.associations[:PATHS_SHOWN]]
+    return [replace(path, score=round(path.score * weight, 4)) for path, weight in weighed]
+
+
+def _turned(paths: list[Path]) -> list[Path]:
+    return [replace(path, score=-path.score) for path in paths]
+
+
+def _answer(text: str, options: Sequence[str], opinion: Reals, paths: list[list[Path]]) -> Answer:
+    added = np.array([sum(path.score for path in each) for each in paths])
+    shown = [sorted(each, key=lambda path: -abs(path.score)) for each in paths]
+    return answer_from(text, options, (opinion + added, opinion), shown)

@@ -1,0 +1,135 @@
+"""The Python twins of the commands that put a model beside the graph: ask, check, explain, eval.
+
+`model` is a name on the Hugging Face hub or a folder, or a list of them for an ensemble. `method`
+says how each is used; by default, in the way that it was trained. The method "graph" uses no model.
+"""
+
+# Annotations stay text, so that inspect.signature works on methods whose types are imported late.
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+from kgengine.errors import InputError, within
+from kgengine.question import ASK, CHECK, EXPLAIN, Question
+from kgengine.scoring.methods import Methods, Models
+
+if TYPE_CHECKING:
+    from kgengine.answering.evaluation import Evaluation, WritingEvaluation
+    from kgengine.answering.results import Answer
+    from kgengine.datasets.files import Data
+    from kgengine.engine import Engine
+
+
+class Asking(ABC):
+    @overload
+    def ask(self, question: str | Question, options: Sequence[str] = (), **how: Any) -> Answer: ...
+    @overload
+    def ask(self, question: list[Question] | list[str], **how: Any) -> list[Answer]: ...
+    def ask(  # type: ignore[misc]
+        self,
+        question: str | Question | list[Question] | list[str],
+        options: Sequence[str] = (),
+        *,
+        model: Models = None,
+        method: Methods = None,
+        include_offensive: bool = False,
+    ) -> Any:
+        """Pick among options, or propose answers from the graph. A list is answered as a batch."""
+        answers = self._answer(_batch(question, options, ASK), model, method, include_offensive)
+        return answers[0] if isinstance(question, str | Question) else answers
+
+    @overload
+    def check(self, statements: str | Sequence[str], **how: Any) -> Answer: ...
+    @overload
+    def check(self, statements: list[list[str]], **how: Any) -> list[Answer]: ...
+    def check(  # type: ignore[misc]
+        self,
+        statements: str | Sequence[str] | list[list[str]],
+        *,
+        model: Models = None,
+        method: Methods = None,
+        include_offensive: bool = False,
+    ) -> Any:
+        """Whether a statement, or which in a list, is against common sense.
+
+        A list of lists is a batch.
+
+        >>> graph.check("Penguins can fly.").answer
+        'against common sense'
+        """
+        groups: list[Any] = [statements] if isinstance(statements, str) else list(statements)
+        is_batch = bool(groups) and all(isinstance(each, list | tuple) for each in groups)
+        batch = [Question("", each, task=CHECK) for each in (groups if is_batch else [groups])]
+        answers = self._answer(batch, model, method, include_offensive)
+        return answers if is_batch else answers[0]
+
+    @overload
+    def explain(
+        self, statement: str | Question, options: Sequence[str] = (), **how: Any
+    ) -> Answer: ...
+    @overload
+    def explain(self, statement: list[Question] | list[str], **how: Any) -> list[Answer]: ...
+    def explain(  # type: ignore[misc]
+        self,
+        statement: str | Question | list[Question] | list[str],
+        options: Sequence[str] = (),
+        *,
+        model: Models = None,
+        method: Methods = None,
+        include_offensive: bool = False,
+    ) -> Any:
+        """Pick the reason why a statement is against common sense, or write one."""
+        batch = [replace(each, task=EXPLAIN) for each in _batch(statement, options, EXPLAIN)]
+        answers = self._answer(batch, model, method, include_offensive)
+        return answers[0] if isinstance(statement, str | Question) else answers
+
+    def evaluate(
+        self,
+        data: Data,
+        *,
+        labels: str | os.PathLike[str] | None = None,
+        model: Models = None,
+        method: Methods = None,
+        limit: int | None = None,
+        predictions: str | os.PathLike[str] | None = None,
+    ) -> Evaluation | WritingEvaluation:
+        """Score labelled questions, or the first `limit` of them, with and without the graph.
+
+        `labels` is a file of the right answers, and `predictions` one to write.
+        """
+        from kgengine.answering.evaluation import score
+        from kgengine.answering.predictions import prepare_file, write_predictions
+        from kgengine.datasets.files import DEV, are_written, read_data
+
+        within(1, None, limit=limit)
+        dataset = read_data(data, DEV, Path(labels) if labels else None)
+        questions = dataset.questions[:limit]
+        are_written(questions)
+        if predictions:
+            prepare_file(Path(predictions), dataset.files)
+        result = score(questions, self._answer(questions, model, method, False))
+        if predictions:
+            write_predictions(Path(predictions), questions, result.predictions)
+        return result
+
+    def _answer(
+        self, batch: list[Question], model: Models, method: Methods, include_offensive: bool
+    ) -> list[Answer]:
+        from kgengine.answering.answers import answer
+
+        return answer(batch, self._engine(include_offensive), model, method)
+
+    @abstractmethod
+    def _engine(self, include_offensive: bool = False) -> Engine: ...
+
+
+def _batch(given: Any, options: Sequence[str], task: str) -> list[Question]:
+    if isinstance(options, str) or (options and not isinstance(given, str)):
+        raise InputError("Give options as a list beside a text, or inside each Question.")
+    listed = [given] if isinstance(given, str | Question) else given
+    return [e if isinstance(e, Question) else Question(e, options, task=task) for e in listed]

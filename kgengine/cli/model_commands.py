@@ -1,0 +1,144 @@
+"""The commands that use or make a model."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import kgengine
+from kgengine.cli import arguments as shared
+from kgengine.cli import model_reports, reports
+from kgengine.cli.arguments import Many
+from kgengine.scoring.methods import DEFAULT_MODEL, METHODS
+from kgengine.training.settings import Settings
+
+if TYPE_CHECKING:
+    from kgengine.answering.results import Answer
+
+_model = click.option(
+    "--model",
+    multiple=True,
+    help=f"A Hugging Face name or a folder; several make an ensemble. Default: {DEFAULT_MODEL}.",
+)
+_method = click.option(
+    "--method",
+    multiple=True,
+    help=f"How a model is used: {', '.join(METHODS)}. Default: as it was trained.",
+)
+_data = click.argument("data", nargs=-1, required=True, type=shared.PATH)
+_labels = click.option(
+    "--labels", multiple=True, type=shared.PATH, help="Each DATA's answers, if they lie apart."
+)
+_out = click.option("--out", type=shared.PATH, required=True, help="The model's new folder.")
+
+
+def _answering[Command: Callable[..., None]](command: Command) -> Command:
+    for decorate in (shared.json, shared.graph, shared.include_offensive, _method, _model):
+        command = decorate(command)
+    return command
+
+
+def _print(answer: Answer, graph: kgengine.Graph, json: bool, as_text: Callable[..., str]) -> None:
+    if names := [name for name, source in graph.info()["sources"].items() if source["sample"]]:
+        print(f"Sample facts stand in for: {', '.join(names)}.", file=sys.stderr)
+    print(reports.as_json(answer) if json else as_text(answer))
+
+
+@click.command()
+@click.argument("question")
+@click.option(
+    "--option", "-o", multiple=True, help="A possible answer. With none, the graph proposes some."
+)
+@_answering
+def ask(question: str, option: Many, graph: str | None, json: bool, **how: Any) -> None:
+    """Answer a question, and show the graph's evidence."""
+    opened = kgengine.open(graph)
+    _print(opened.ask(question, option, **how), opened, json, model_reports.answer)
+
+
+@click.command()
+@click.argument("statement", nargs=-1, required=True)
+@_answering
+def check(statement: Many, graph: str | None, json: bool, **how: Any) -> None:
+    """Say whether a statement, or which of several, is against common sense."""
+    opened = kgengine.open(graph)
+    _print(opened.check(statement, **how), opened, json, model_reports.verdict)
+
+
+@click.command()
+@click.argument("statement")
+@click.option("--option", "-o", multiple=True, help="A possible reason. With none, one is written.")
+@_answering
+def explain(statement: str, option: Many, graph: str | None, json: bool, **how: Any) -> None:
+    """Say why a statement is against common sense."""
+    opened = kgengine.open(graph)
+    as_text = model_reports.answer if option else model_reports.reason
+    _print(opened.explain(statement, option, **how), opened, json, as_text)
+
+
+@click.command("eval")
+@click.argument("data", type=shared.PATH)
+@click.option("--labels", type=shared.PATH, help="The right answers, if they lie apart.")
+@click.option("--limit", type=int, help="Score only this many questions, from the start.")
+@click.option(
+    "--predictions",
+    type=shared.PATH,
+    help="Write each prediction: as JSON Lines, or for ComVE in the competition's format.",
+)
+@_model
+@_method
+@shared.graph
+@shared.json
+def evaluate(data: Path, graph: str | None, json: bool, **how: Any) -> None:
+    """Score labelled questions, with and without the graph.
+
+    DATA is a benchmark as published, a set from synth, or your own JSON Lines or CSV.
+    """
+    result = kgengine.open(graph).evaluate(data, **how)
+    figures = {name: value for name, value in vars(result).items() if name != "predictions"}
+    print(reports.as_json(figures) if json else model_reports.evaluation(result))
+
+
+@click.command()
+@_data
+@_out
+@click.option("--model", help="The model to start from. Default: roberta-base, or flan-t5-base.")
+@click.option("--method", help="choice, pair, masked, causal, reader or writer. Default: as suits.")
+@_labels
+@click.option("--held-out", type=shared.PATH, help="Questions to judge by. Default: some of DATA.")
+@click.option("--epochs", default=Settings.epochs)
+@click.option("--batch-size", default=Settings.batch_size, help="Over all processes together.")
+@click.option("--learning-rate", type=float, help="Default: one that suits the model.")
+@click.option("--lora", default=0, metavar="RANK", help="Train adapters of this rank.")
+@click.option("--freeze", default=0, metavar="N", help="Leave the lowest N layers as they are.")
+@click.option("--dropout/--no-dropout", default=Settings.dropout)
+@click.option("--assess-every", type=int, metavar="STEPS", help="Default: twice an epoch.")
+@click.option("--patience", default=Settings.patience, help="Assessments without a new best.")
+@click.option("--limit", type=int, help="Train on a random sample of this many questions.")
+@click.option("--seed", default=Settings.seed)
+@shared.json
+def train(data: tuple[Path, ...], out: Path, json: bool, **how: Any) -> None:
+    """Train a model. Run the same command again to finish a run that was stopped."""
+    card = kgengine.train(*data, out=out, **how)
+    from accelerate import PartialState
+
+    if PartialState().is_main_process:
+        print(reports.as_json(card) if json else model_reports.card(card, out))
+
+
+@click.command()
+@_data
+@_out
+@_model
+@_method
+@_labels
+@shared.json
+def calibrate(data: tuple[Path, ...], out: Path, json: bool, **how: Any) -> None:
+    """Calibrate a model, or weigh an ensemble, on questions that it was not trained on."""
+    card = kgengine.calibrate(*data, out=out, **how)
+    print(reports.as_json(card) if json else model_reports.card(card, out))
+
+
+COMMANDS = [ask, check, explain, evaluate, train, calibrate]

@@ -1,0 +1,87 @@
+"""What the commands that use or make a model print for people to read."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kgengine.cli.reports import path_line
+from kgengine.cli.rows import printable
+
+if TYPE_CHECKING:
+    from kgengine.answering.evaluation import Evaluation, WritingEvaluation
+    from kgengine.answering.results import Answer
+    from kgengine.scoring.card import Card
+
+
+def answer(result: Answer) -> str:
+    if result.answer is None:
+        return "The graph has no fact that answers this. Give options with -o to use the reader."
+    return _options(f"Answer: {result.answer}", result, "{:+.2f}".format)
+
+
+def verdict(result: Answer) -> str:
+    if result.question:
+        return _options(f"Verdict: {result.answer}", result, "{:+.2f}".format)
+    return _options(
+        f"Against common sense: {result.answer}",
+        result,
+        lambda score: f"{'contradicted' if score > 0 else 'supported'} ({abs(score):.2f}):",
+    )
+
+
+def _options(title: str, result: Answer, effect: Callable[[float], str]) -> str:
+    lines = [title, ""]
+    for option in sorted(result.options, key=lambda option: -option.probability):
+        alone = f"{option.probability_without_graph:.1%} without the graph"
+        lines.append(f"{option.probability:6.1%}  {option.text}  ({alone})")
+        lines += [f"        {effect(path.score)}  {path_line(path)}" for path in option.evidence]
+    if not any(option.evidence for option in result.options):
+        lines += ["", "The graph has no evidence here, so this is the model's answer alone."]
+    return "\n".join(map(printable, lines))
+
+
+def reason(result: Answer) -> str:
+    if result.answer is None:
+        return "The graph has no fact against this. Leave out --method graph to ask a model."
+    chosen, *others = result.options
+    lines = [f"Reason: {result.answer}", ""]
+    lines += [f"From the graph: {path_line(path)}" for path in chosen.evidence]
+    lines += [f"The model alone: {option.text}" for option in others]
+    if not chosen.evidence:
+        lines.append("The graph has no fact against this, so this is the model's reason alone.")
+    return "\n".join(map(printable, lines))
+
+
+def evaluation(result: Evaluation | WritingEvaluation) -> str:
+    from kgengine.answering.evaluation import WritingEvaluation
+
+    if isinstance(result, WritingEvaluation):
+        low, high = result.bleu_interval
+        return (
+            f"Statements         {result.examples:,}\n"
+            f"With the graph     {result.bleu:.2f} BLEU (95% interval {low:.2f} to {high:.2f})\n"
+            f"Without the graph  {result.bleu_without_graph:.2f} BLEU\n"
+            f"From the graph     {result.from_graph:.1%}\n"
+            f"Copies             {result.copies:.1%}"
+        )
+    least, most = result.accuracy_interval
+    low, high = (100 * bound for bound in result.gain_interval)
+    gain = 100 * (result.accuracy - result.accuracy_without_graph)
+    return (
+        f"Questions          {result.examples:,}\n"
+        f"With the graph     {result.accuracy:.2%} (95% interval {least:.2%} to {most:.2%})\n"
+        f"Without the graph  {result.accuracy_without_graph:.2%}\n"
+        f"Difference         {gain:+.2f} points (95% interval {low:+.2f} to {high:+.2f}; "
+        f"{result.fixed} fixed, {result.broken} broken, p = {result.p_value:.2g})\n"
+        f"Calibration error  {100 * result.calibration_error:.1f} points"
+    )
+
+
+def card(made: Card, out: Path) -> str:
+    found = made.held_out
+    accuracy = "" if found.accuracy is None else f", accuracy {found.accuracy:.1%}"
+    lines = [f"On {made.held_out_questions:,} held-out questions: loss {found.loss:.3f}{accuracy}."]
+    if found.calibration and not made.base_model:
+        weighed = zip(found.calibration.weights, made.members, strict=True)
+        lines += [f"  {weight:.3f} x {each.model} ({each.method})" for weight, each in weighed]
+    return "\n".join([*lines, f"Use it with --model {out}"])

@@ -1,0 +1,1 @@
+"""Labelled questions, from benchmarks as published and from users' own files."""

@@ -1,0 +1,193 @@
+"""The models that a user names, as one calibrated opinion."""
+
+import logging
+import os
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+import kgengine
+from kgengine.errors import InputError
+from kgengine.question import Question
+from kgengine.scoring import calibration
+from kgengine.scoring.calibration import Scores
+from kgengine.scoring.card import Calibration, Card, DataFile, Member, read_card, write_card
+from kgengine.scoring.methods import (
+    COPY,
+    DEFAULT_MODEL,
+    GRAPH,
+    READER,
+    WRITER,
+    Method,
+    Methods,
+    Models,
+    parse_method,
+)
+from kgengine.training.destination import new_model_folder
+
+logger = logging.getLogger(__name__)
+
+
+class Seat(NamedTuple):
+    model: str
+    method: Method
+
+
+class Panel(NamedTuple):
+    """What one name stands for: a model, or the several that a folder from `calibrate` lists."""
+
+    name: str
+    seats: list[Seat]
+    calibrations: dict[str, Calibration]
+    """By task."""
+
+
+def named(models: Models, methods: Methods) -> list[tuple[str, Method | None]]:
+    """Each model with its method. One method goes for all models, and one model for all methods."""
+    given = [models] if isinstance(models, str | os.PathLike) else models or [DEFAULT_MODEL]
+    # A name on the hub must keep its slash on every system.
+    names = [os.path.expanduser(name) for name in given]  # noqa: PTH111
+    ways = list(map(parse_method, [methods] if isinstance(methods, str) else methods or ()))
+    if len(names) != len(ways) and min(len(names), len(ways)) > 1:
+        raise InputError(f"Give one method, or one for each of the {len(names)} models.")
+    if len(ways) > 1 and (lone := {GRAPH, COPY} & {way.name for way in ways}):
+        raise InputError(f"The method {lone.pop()} cannot be part of an ensemble.")
+    return [
+        (name or names[0], way or next(iter(ways), None)) for name, way in zip_longest(names, ways)
+    ]
+
+
+def panel_of(name: str, method: Method | None) -> Panel:
+    card = read_card(name)
+    if card and (method is None or [str(method)] == [each.method for each in card.members]):
+        seats = [
+            Seat(_located(each.model, name), parse_method(each.method)) for each in card.members
+        ]
+        found = card.held_out.calibration
+        return Panel(name, seats, dict.fromkeys(card.tasks, found) if found else {})
+    if card and not card.base_model:
+        raise InputError(f"{name} names its own models and methods. Give it with no method.")
+    from kgengine.scoring.loading import usual_method
+
+    method = method or usual_method(name)
+    return Panel(name, [Seat(name, method)], _built_in().get(name, {}).get(str(method), {}))
+
+
+def logits(questions: Sequence[Question], models: Models, methods: Methods) -> list[Scores]:
+    """For each question, a logit for each option: the mean of the models' calibrated ones.
+
+    A lone statement gets its log-odds of being against common sense.
+    """
+    panels = [panel_of(*each) for each in named(models, methods)]
+    scales = [[_calibration(panel, question) for question in questions] for panel in panels]
+    for panel in panels:
+        if tasks := {question.task for question in questions} - panel.calibrations.keys():
+            _say_uncalibrated(panel.name, " and ".join(sorted(tasks)))
+    opinions = [
+        [
+            np.column_stack([table, np.ones(len(table))]) @ weights
+            for table, weights in zip(_tables(panel.seats, questions), of_panel, strict=True)
+        ]
+        for panel, of_panel in zip(panels, scales, strict=True)
+    ]
+    return [np.mean(each, 0) for each in zip(*opinions, strict=True)]
+
+
+def reasons(questions: Sequence[Question], models: Models, methods: Methods) -> list[str]:
+    from kgengine.scoring.loading import load_model
+
+    (name, method), *others = named(models, methods)
+    card = read_card(name)
+    if others or (method and method.name != WRITER):
+        raise InputError(f"A reason is written by one model, with the method {WRITER}.")
+    if card and card.members[0].method not in (WRITER, READER):
+        raise InputError(f"{name} picks among reasons, and writes none. Give it some with -o.")
+    return list(load_model(name, Method(WRITER)).write(questions))
+
+
+def write_ensemble(
+    questions: Sequence[Question], data: list[DataFile], out: Path, models: Models, methods: Methods
+) -> Card:
+    from kgengine.scoring.loading import load_model
+
+    seats = [seat for each in named(models, methods) for seat in panel_of(*each).seats]
+    can_judge = all(load_model(*_scoring(seat)).judges_alone for seat in seats)
+    alone = calibration.lone_statements(questions) if can_judge else []
+    tables = _tables(seats, [*questions, *alone])
+    card = Card(
+        made_by=f"kgengine {kgengine.__version__}",
+        members=[Member(_relative(seat.model, out), str(seat.method)) for seat in seats],
+        tasks=sorted({question.task for question in questions}),
+        held_out=calibration.assess(questions, tables[: len(questions)], tables[len(questions) :]),
+        held_out_questions=len(questions),
+        data=data,
+    )
+    with new_model_folder(out):
+        write_card(out, card)
+    return card
+
+
+def _tables(seats: list[Seat], questions: Sequence[Question]) -> list[Scores]:
+    """For each question, a row for each option and a column for each scorer."""
+    from kgengine.scoring.loading import load_model
+
+    columns = [load_model(*_scoring(seat)).score(questions) for seat in seats]
+    return [np.column_stack(each) for each in zip(*columns, strict=True)]
+
+
+def _scoring(seat: Seat) -> Seat:
+    if seat.method.name in (WRITER, GRAPH, COPY):
+        raise InputError(f"The method {seat.method} of '{seat.model}' does not score options.")
+    return seat
+
+
+def _calibration(panel: Panel, question: Question) -> list[float]:
+    """A weight for each seat, then a constant."""
+    found = panel.calibrations.get(question.task)
+    if found and not question.is_alone:
+        return [*found.weights, 0]
+    if found and found.alone:
+        return found.alone
+    # Only a reader's yes or no has a threshold of its own.
+    if question.is_alone and any(seat.method.name != READER for seat in panel.seats):
+        raise InputError(
+            f"The model '{panel.name}' has no threshold for a lone statement. Give two or more "
+            "to compare, or set one on pairs of statements with `kgengine calibrate`."
+        )
+    return [*[1 / len(panel.seats)] * len(panel.seats), 0]
+
+
+@cache
+def _say_uncalibrated(name: str, tasks: str) -> None:
+    logger.info(
+        f"The probabilities of '{name}' are not calibrated for {tasks}. "
+        "`kgengine calibrate` does that on labelled questions."
+    )
+
+
+@cache
+def _built_in() -> dict[str, dict[str, dict[str, Calibration]]]:
+    table = tomllib.loads(files(__package__).joinpath("calibrations.toml").read_text("utf-8"))
+    return msgspec.convert(table, dict[str, dict[str, dict[str, Calibration]]])
+
+
+def _relative(model: str, folder: Path) -> str:
+    if not Path(model).is_dir():
+        return model
+    return f"./{Path(model).resolve().relative_to(folder.resolve(), walk_up=True).as_posix()}"
+
+
+def _located(model: str, folder: str) -> str:
+    """Paths start with a dot, as no name on the hub does."""
+    if not model.startswith("."):
+        return model
+    if not (path := Path(folder, model).resolve()).is_dir():
+        raise InputError(f"{folder} needs the model in {path}, which is gone. Put it back.")
+    return str(path)

@@ -1,0 +1,58 @@
+"""The ways of using a model, by name. A method may have variants, as in masked:mean,no-period."""
+
+import os
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from kgengine.errors import InputError
+
+type Models = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
+type Methods = str | Sequence[str] | None
+
+DEFAULT_MODEL = "google/flan-t5-large"
+GRAPH, COPY = "graph", "copy"
+READER, MASKED, CAUSAL, PAIR, CHOICE, WRITER = (
+    "reader",
+    "masked",
+    "causal",
+    "pair",
+    "choice",
+    "writer",
+)
+_CLASSES = {
+    READER: "reader.Reader",
+    MASKED: "likelihood.MaskedLikelihood",
+    CAUSAL: "likelihood.CausalLikelihood",
+    PAIR: "classifiers.PairClassifier",
+    CHOICE: "classifiers.MultipleChoice",
+    WRITER: "writer.Writer",
+}
+METHODS = (*_CLASSES, GRAPH, COPY)
+NORMALISATIONS = ("sum", "mean", "perplexity")
+NO_PERIOD = "no-period"
+
+
+class Method(NamedTuple):
+    name: str
+    variants: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.name + f":{','.join(self.variants)}" * bool(self.variants)
+
+    def model_class(self) -> Any:
+        module, _, name = _CLASSES[self.name].partition(".")
+        return getattr(import_module(f"kgengine.scoring.{module}"), name)
+
+
+def parse_method(text: str) -> Method:
+    name, *variants = text.lower().replace(":", " ").replace(",", " ").split() or [""]
+    if name not in METHODS:
+        raise InputError(f"There is no method {text!r}. Choose from: {', '.join(METHODS)}.")
+    allowed = {*NORMALISATIONS, NO_PERIOD} if name in (MASKED, CAUSAL) else set()
+    if not allowed.issuperset(variants) or len(set(variants) & set(NORMALISATIONS)) > 1:
+        raise InputError(
+            f"There is no method {text!r}. Only {MASKED} and {CAUSAL} have variants: "
+            f"one of {', '.join(NORMALISATIONS)}, and {NO_PERIOD}."
+        )
+    return Method(name, tuple(sorted(variants)))
