@@ -25,7 +25,7 @@ class Option:
 class Answer:
     question: str
     answer: str | None
-    """None if there were no options and the graph has none to propose."""
+    """None if the graph was asked alone, or for options, and has nothing to go on."""
     options: list[Option]
 
 

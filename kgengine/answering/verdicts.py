@@ -73,4 +73,6 @@ def _turned(paths: list[Path]) -> list[Path]:
 def _answer(text: str, options: Sequence[str], opinion: Reals, paths: list[list[Path]]) -> Answer:
     added = np.array([sum(path.score for path in each) for each in paths])
     shown = [sorted(each, key=lambda path: -abs(path.score)) for each in paths]
-    return answer_from(text, options, (opinion + added, opinion), shown)
+    answer = answer_from(text, options, (opinion + added, opinion), shown)
+    # With no model and no fact, any answer would be a guess.
+    return answer if opinion.any() or added.any() else replace(answer, answer=None)

@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from kgengine.answering.results import Answer
     from kgengine.scoring.card import Card
 
+_NO_FACT = "The graph has no fact that decides this. Leave out --method graph to ask a model."
+
 
 def answer(result: Answer) -> str:
-    if result.answer is None:
+    if not result.options:
         return "The graph has no fact that answers this. Give options with -o to use the reader."
     return _options(f"Answer: {result.answer}", result, "{:+.2f}".format)
 
@@ -30,6 +32,8 @@ def verdict(result: Answer) -> str:
 
 
 def _options(title: str, result: Answer, effect: Callable[[float], str]) -> str:
+    if result.answer is None:
+        return _NO_FACT
     lines = [title, ""]
     for option in sorted(result.options, key=lambda option: -option.probability):
         alone = f"{option.probability_without_graph:.1%} without the graph"
@@ -42,7 +46,7 @@ def _options(title: str, result: Answer, effect: Callable[[float], str]) -> str:
 
 def reason(result: Answer) -> str:
     if result.answer is None:
-        return "The graph has no fact against this. Leave out --method graph to ask a model."
+        return _NO_FACT
     chosen, *others = result.options
     lines = [f"Reason: {result.answer}", ""]
     lines += [f"From the graph: {path_line(path)}" for path in chosen.evidence]

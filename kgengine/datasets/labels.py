@@ -37,14 +37,20 @@ def with_labels_from(file: InputFile, entries: Sequence[Entry]) -> list[Entry]:
 
 def labelled(entries: Sequence[Entry]) -> list[Question]:
     choices = [entry for entry in entries if not entry.question.is_written]
-    # Labels such as 4 and B may be an option's text. One file is read in one way.
+    # One file is read in one way, since a label such as 4 or B may also be an option's text.
     by_text = [_by_text(entry) for entry in choices]
-    is_listed = all(type(e.label) is int and e.first_label is not None for e in choices)
-    if None not in by_text and not is_listed:
-        indices = by_text
-    else:
+    is_settled = all(e.first_label is not None and _index(e, 0) is not None for e in choices)
+    if None in by_text or is_settled:
         first = _first_number(choices)
         indices = [_index(entry, first) for entry in choices]
+    else:
+        indices = by_text
+        as_numbers = [[_index(entry, first) for entry in choices] for first in (0, 1)]
+        if any(None not in each and each != by_text for each in as_numbers):
+            raise InputError(
+                f"{choices[0].record.file}: each label could be an option's text or its number. "
+                "Give each as a letter (A for the first)."
+            )
     questions, found = [], iter(indices)
     for question, record, label, *_ in entries:
         if not question.is_written:

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 
@@ -9,6 +10,7 @@ from kgengine.errors import InputError
 from kgengine.question import CHECK, EXPLAIN, Question
 from kgengine.scoring.methods import NO_PERIOD, NORMALISATIONS
 from kgengine.scoring.narrowing import only_at
+from kgengine.scoring.pretrained import causal_class
 from kgengine.scoring.rows import Example, Row
 from kgengine.scoring.scorer import Scorer
 from kgengine.scoring.texts import BECAUSE, segments
@@ -66,8 +68,11 @@ class MaskedLikelihood(Likelihood):
 
 
 class CausalLikelihood(Likelihood):
-    auto_class = "AutoModelForCausalLM"
     needs = "a causal language model, such as openai-community/gpt2"
+
+    @classmethod
+    def auto_class_for(cls, config: Any) -> str:
+        return causal_class(config, cls.needs)
 
     def rows(self, question: Question, text: str) -> list[Row]:
         ids = self.tokenize(question, text, add_special_tokens=False)["input_ids"]

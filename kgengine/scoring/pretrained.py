@@ -51,6 +51,13 @@ def load_config(name: str) -> Any:
         return transformers.AutoConfig.from_pretrained(name)
 
 
+def causal_class(config: Any, needed: str) -> str:
+    """transformers would also load BERT as causal, and let it see the words it should predict."""
+    if type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING:
+        raise InputError(f"The model '{config.name_or_path}' is an encoder. This needs {needed}.")
+    return "AutoModelForCausalLM"
+
+
 def load(name: str, auto_class: str, needed: str, dtype: torch.dtype) -> Pretrained:
     """`needed` says in words what kind of model `auto_class` loads."""
     with _loading(name, needed):

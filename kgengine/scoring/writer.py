@@ -11,6 +11,7 @@ from kgengine.errors import InputError
 from kgengine.question import Question
 from kgengine.scoring.card import Assessment
 from kgengine.scoring.model import Model
+from kgengine.scoring.pretrained import causal_class
 from kgengine.scoring.rows import IGNORED, Example, Row, by_length, padded
 from kgengine.scoring.texts import BECAUSE, as_sentence, is_copy
 from kgloaders.progress import progress_bar
@@ -24,12 +25,13 @@ _FIRST_SENTENCE = re.compile(r"\s*(.*?(?:[.!?](?=\s|$)|$))", re.MULTILINE)
 class Writer(Model):
     """An encoder-decoder answers a question, and a causal model goes on with a sentence."""
 
-    auto_class = "AutoModelForCausalLM"
     needs = "a model that writes text, such as google/flan-t5-base or openai-community/gpt2"
 
     @classmethod
     def auto_class_for(cls, config: Any) -> str:
-        return "AutoModelForSeq2SeqLM" if config.is_encoder_decoder else cls.auto_class
+        if config.is_encoder_decoder:
+            return "AutoModelForSeq2SeqLM"
+        return causal_class(config, cls.needs)
 
     @property
     def _is_causal(self) -> bool:
