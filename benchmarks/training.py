@@ -25,7 +25,7 @@ from kgengine.scoring.texts import as_sentence
 from measure import WORK, machine
 from stand_ins import ON_GPU, model_for_timing
 
-PAIRS = 4000 if ON_GPU else 2000
+PAIRS = 4000 if ON_GPU else 1200
 HELD_OUT = 16
 
 

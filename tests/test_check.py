@@ -43,12 +43,24 @@ def test_with_nothing_to_go_on_there_is_no_verdict(sample):
     assert sample.check(["Blorps wibble.", "Blorps wobble."], method="graph").answer is None
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "My favourite fruit is a banana.",
+        "Fish cannot swim backwards.",
+        "Penguins can fly to London in a cargo plane.",
+    ],
+)
+def test_a_fact_does_not_contradict_what_only_resembles_it(sample, statement):
+    assert sample.check(statement, method="graph").options[0].evidence == []
+
+
 def test_a_fact_counts_less_where_the_statement_says_more(sample):
     plain, qualified = (
         sample.check(text, method="graph").options[0].probability
-        for text in ("Penguins can fly.", "Penguins can fly to London in a cargo plane.")
+        for text in ("Penguins can fly.", "Toy penguins can fly.")
     )
-    assert 0.5 < qualified < 0.65 < plain
+    assert 0.5 < qualified < plain - 0.1
 
 
 def test_which_of_several_in_any_order(sample):

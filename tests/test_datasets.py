@@ -99,7 +99,7 @@ def test_any_text_survives_a_table(tmp_path_factory, cells):
 
 def test_labels_in_a_file_of_their_own(tmp_path):
     pairs = "id,sent0,sent1\n7,Ice is hot.,Ice is cold.\n9,Fish swim.,Fish walk.\n"
-    for labels in ("9,1\n7,0\n", "id;answer\n7;0\n9;1", "0\n\n1\n"):
+    for labels in ("9,1\n7,0\n", "Answers\nid;answer\n7;0\n9;1", "0\n\n1\n"):
         assert [question.label for question in read(tmp_path, pairs, labels=labels)] == [0, 1]
     for labels, message in ("7,0", "no answer for id 9"), ("0", "1 labels for 2 questions"):
         with pytest.raises(InputError, match=message):

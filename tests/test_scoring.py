@@ -92,7 +92,9 @@ def test_the_calibration_error():
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     base = tiny_model(folder, "bert")
-    kgengine.train(pairs(), out=folder / "good", model=base, epochs=8, learning_rate=3e-3)
+    kgengine.train(
+        pairs(), out=folder / "good", model=base, epochs=15, learning_rate=3e-3, dropout=False
+    )
     tiny_model(folder, "gpt2")
     return folder
 

@@ -13,16 +13,18 @@ from kgengine.engine import Engine
 from kgengine.inference.proof import SUPPORTED, UNKNOWN, prove
 from kgengine.matching.mentions import Mention, Passage, find_mentions
 from kgengine.paths.wording import Path, distinct_paths
-from kgengine.relations import IS_A, Relation
+from kgengine.relations import IS_A, KINDS, Relation
 from kgloaders.catalog import OWN_SOURCES
 
 _BE = frozenset(("is", "are", "was", "were", "be"))
 _PLACES = frozenset(("in", "at", "on"))
+_PREPOSITIONS = _PLACES | {"of", "from", "for", "to", "by", "with"}
 _BEFORE_A_VERB = frozenset("can could do does did will not never usually often".split())  # noqa: SIM905
 _LONGEST_LINK = 6
+_LEAST_SHARE = 0.5
 _MOST_PAIRS = 200
 # Of these a thing has few tails, so one that the graph knows tells what is wrong with another.
-_HAVE_ALTERNATIVES = ("UsedFor", "AtLocation", "MadeOf")
+_HAVE_ALTERNATIVES = ("UsedFor", "MadeOf")
 
 
 class Assertion(NamedTuple):
@@ -90,8 +92,14 @@ def _assertions(
     is_negated = english.is_negated([*passage.words[start : subject.start], *link])
     covered = passage.content & set(range(subject.start, tail.stop))
     share = len(covered) / max(1, len(passage.content))
+    # "Dogs cannot eat chocolate" does not deny that dogs eat.
+    if share <= _LEAST_SHARE or (is_negated and passage.content & set(range(tail.stop, stop))):
+        return
+    # "My favourite fruit is apple" does not say that fruit is a kind of apple.
+    is_narrowed = bool(passage.content & set(range(start, subject.start)))
     for relation in _relations_in(link, engine.graph.relations):
-        yield Assertion(subject, relation, tail, is_negated, share)
+        if not (is_narrowed and relation.name in KINDS):
+            yield Assertion(subject, relation, tail, is_negated, share)
 
 
 def _relations_in(link: Sequence[str], known: Sequence[Relation]) -> list[Relation]:
@@ -102,7 +110,8 @@ def _relations_in(link: Sequence[str], known: Sequence[Relation]) -> list[Relati
         return [
             relation
             for relation in known
-            if not relation.negative and (telling or {"have"}) <= cue_lemmas(relation)
+            if (telling or {"have"}) <= cue_lemmas(relation)
+            if not relation.negative and _has_preposition(link, relation)
         ]
     if _BEFORE_A_VERB.issuperset(link):
         names = ["CapableOf"]
@@ -115,6 +124,12 @@ def _relations_in(link: Sequence[str], known: Sequence[Relation]) -> list[Relati
     else:
         names = []
     return list(map(relations.relation, names))
+
+
+def _has_preposition(link: Sequence[str], relation: Relation) -> bool:
+    """What is made of wood is not made for wood, and does not make wood."""
+    needed = _PREPOSITIONS.intersection(" ".join([relation.sentence, *relation.aliases]).split())
+    return not needed or not needed.isdisjoint(link)
 
 
 def _proved(passage: Passage, assertion: Assertion, engine: Engine) -> list[Path]:

@@ -21,7 +21,7 @@ from kgloaders.files import InputFile, find_files
 
 type Data = str | os.PathLike[str] | Sequence[Question]
 
-TRAIN, DEV = ("train",), ("dev", "val")
+TRAIN, DEV = ("train",), ("dev", "valid")
 _TABLES = (".jsonl", ".csv", ".tsv")
 _HOLDS_LABELS = re.compile(r"labels|answer|references")
 _COMVE_TASK = re.compile(r"task[abc]_")
@@ -76,16 +76,19 @@ def are_written(questions: Sequence[Question]) -> bool:
 
 
 def _is_labels(name: str) -> bool:
-    return bool(_HOLDS_LABELS.search(name))
+    return bool(_HOLDS_LABELS.search(name)) and not name.endswith(".jsonl")
 
 
 def _data_file(path: Path, split: Sequence[str]) -> InputFile:
     files = find_files(path, lambda name: name.endswith(_TABLES) and not _is_labels(name))
     if len(files) == 1 and files[0].path == path and files[0].member is None:
         return files[0]
-    of_split = [f for f in files if any(word in f.name for word in split)] or [
-        f for f in files if f.location.parent.name.lower().startswith(tuple(split))
-    ]
+    named = next(filter(None, ([f for f in files if word in f.name] for word in split)), [])
+    of_split = (
+        [file for file in named if file.name.endswith(".jsonl")]
+        or named
+        or [file for file in files if file.location.parent.name.lower().startswith(tuple(split))]
+    )
     if len(of_split) != 1:
         names = ", ".join(map(str, (of_split or files)[:6]))
         raise InputError(

@@ -1,6 +1,7 @@
 """Right answers: in the questions' own file or in a second one, as a number, a letter or text."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_uppercase
@@ -16,9 +17,13 @@ _NUMBER = re.compile(r"(\d{1,9})(?:\.0*)?")
 
 def with_labels_from(file: InputFile, entries: Sequence[Entry]) -> list[Entry]:
     """The file has a label on each line, or an id and then a label or references."""
-    found = re.search(f"[{SEPARATORS}]", file.first_line())
-    rows = [[cell.strip() for cell in row] for _, row in csv_rows(file, found[0] if found else ",")]
-    if found:
+    # Most lines decide, since the first may be a title.
+    firsts = (
+        re.search(f"[{SEPARATORS}]", line) for line in file.head().splitlines() if line.strip()
+    )
+    ((separator, _),) = Counter(found[0] if found else "" for found in firsts).most_common(1)
+    rows = [[cell.strip() for cell in row] for _, row in csv_rows(file, separator or ",")]
+    if separator:
         by_id = {row[0]: row[1:] for row in rows}
         if missing := [e for e in entries if e.question.id not in by_id]:
             raise missing[0].record.error(f"{file} has no answer for id {missing[0].question.id}.")

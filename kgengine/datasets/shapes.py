@@ -25,12 +25,12 @@ class Shape(NamedTuple):
 
 
 _SHAPES = (
+    Shape(("context", "question")),  # Social IQa
+    Shape(("question",)),  # CommonsenseQA, OpenBookQA, synth
     Shape(("falsesent",), task=EXPLAIN),  # ComVE B and C
     Shape(("statement",), task=EXPLAIN),
     Shape(("goal",), first_label=0),  # PIQA
     Shape(("obs1", "obs2"), " _ ", first_label=1),  # aNLI
-    Shape(("context", "question")),  # Social IQa
-    Shape(("question",)),  # CommonsenseQA, OpenBookQA, synth
     Shape(("sentence",), first_label=1),  # WinoGrande
 )
 _ONLY_STATEMENTS = Shape((), task=CHECK)  # ComVE A
@@ -86,9 +86,9 @@ def entry_of(record: Record) -> Entry:
 
 def _shape(names: Iterable[str]) -> Shape | None:
     present = {*names}
-    if "statements" in present or any(map(_STATEMENT.fullmatch, present)):
-        return _ONLY_STATEMENTS
-    return next((shape for shape in _SHAPES if present.issuperset(shape.fields)), None)
+    has_statements = "statements" in present or any(map(_STATEMENT.fullmatch, present))
+    fitting = (shape for shape in _SHAPES if present.issuperset(shape.fields))
+    return next(fitting, _ONLY_STATEMENTS if has_statements else None)
 
 
 def _options(fields: dict[str, Any], shape: Shape) -> tuple[list[str], list[str], int | None]:
