@@ -14,7 +14,8 @@ from kgengine.scoring.classifiers import MultipleChoice
 from kgengine.scoring.likelihood import CausalLikelihood
 from kgengine.scoring.rows import Example, Row, padded
 
-WIDTHS = (400, 1150, 1150, 400)
+# The published widths, 400 and 1,150, would take hours on a CPU.
+WIDTHS = (200, 400, 400, 200)
 
 
 class AwdLstm(nn.Module):

@@ -31,6 +31,7 @@ from kgengine.training.settings import Settings
 from measure import WORK
 from stand_ins import tokenizer_for
 
+VOCABULARY = 8000
 KEPT = WORK / "awd-lstm"
 # ULMFiT's ratio between the rates of neighbouring layers.
 SLOWER_BELOW = 2.6
@@ -56,15 +57,15 @@ def language_model(train: list[Question], held_out: list[Question], wordnet: Pat
     )
     weights = KEPT / "model.safetensors"
     if not weights.exists():
-        tokenizer_for([*general, *sensible]).save_pretrained(KEPT)
+        tokenizer_for([*general, *sensible], VOCABULARY).save_pretrained(KEPT)
     tokenizer = transformers.PreTrainedTokenizerFast.from_pretrained(KEPT)
     model = LanguageModel(Pretrained("AWD-LSTM", tokenizer, AwdLstm(len(tokenizer)), set()))
     if weights.exists():
         model.load_state_dict(load_file(weights))
         return model.to(best_device()).eval()
     for texts, judged_by, rate, settings in (
-        (general[500:], general[:500], 3e-3, Settings(epochs=6, batch_size=256)),
-        (sensible, unseen, 1e-3, Settings(epochs=3, batch_size=64)),
+        (general[500:], general[:500], 5e-3, Settings(epochs=1, batch_size=96)),
+        (sensible, unseen, 3e-3, Settings(epochs=3, batch_size=64)),
     ):
         rates = dict.fromkeys(dict(model.named_parameters()), rate)
         fit(model, rates, *([*map(model.text_example, t)] for t in (texts, judged_by)), settings)
@@ -90,7 +91,7 @@ def ulmfit(train: list[Question], held_out: list[Question], wordnet: Path) -> Ul
 
 def transformer(train: list[Question], held_out: list[Question], _: Path) -> MultipleChoice:
     """Four layers from random weights, trained on the pairs alone."""
-    tokenizer = tokenizer_for([text for question in train for text in question.options], 8000)
+    tokenizer = tokenizer_for([text for question in train for text in question.options], VOCABULARY)
     config = transformers.BertConfig(
         vocab_size=len(tokenizer),
         hidden_size=256,
@@ -102,7 +103,7 @@ def transformer(train: list[Question], held_out: list[Question], _: Path) -> Mul
     model = MultipleChoice(Pretrained("Transformer", tokenizer, network, set()))
     rates = dict.fromkeys(dict(model.named_parameters()), 3e-4)
     examples = [[*map(model.encode, each)] for each in (train, held_out)]
-    fit(model, rates, *examples, Settings(epochs=5, batch_size=64))
+    fit(model, rates, *examples, Settings(epochs=3, batch_size=64))
     return model
 
 

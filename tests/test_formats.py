@@ -28,3 +28,11 @@ def test_a_stored_training_set_is_read(stored):
     questions = read_questions(stored / "train.jsonl")
     assert len(questions) == counted["train"] > 0
     assert all(question.options[question.label] for question in questions)
+
+
+@pytest.mark.parametrize("stored", sorted(FORMATS.glob("models-*")), ids=lambda path: path.name)
+def test_stored_models_give_the_probabilities_that_they_gave(stored, sample):
+    for name, expected in json.loads((stored / "expected.json").read_text()).items():
+        answers = sample.check([["he eats iron", "he eats rice"], ["he eats sand"]], model=stored / name)
+        found = [answer.options[0].probability_without_graph for answer in answers]
+        assert found == pytest.approx(expected, abs=0.05)

@@ -9,10 +9,12 @@ from kgengine.question import CHECK, EXPLAIN, Question
 from kgengine.scoring import t5
 from kgengine.scoring.pretrained import Pretrained
 from kgengine.scoring.rows import Example, Row
-from kgengine.scoring.scorer import Scorer
+from kgengine.scoring.scorer import Report, Scorer
 from kgengine.scoring.texts import as_sentence, fixed_order
 
 LETTERS = "ABCDEFGHIJ"
+# In logits. The second order hardly ever overturns a greater one: see docs/speed.md.
+CLEAR_LEAD = 3.0
 
 
 class Reader(Scorer):
@@ -28,8 +30,26 @@ class Reader(Scorer):
 
     def encode(self, question: Question) -> Example:
         asked = _as_asked(question)
-        rows = [self.row(question, prompt(asked, order)) for order in orders(asked)]
+        rows = [
+            self.row(question, prompt(asked, order))._replace(targets=(tuple(order),))
+            for order in orders(asked)
+        ]
         return Example(question, [rows])
+
+    def scores(self, examples: Sequence[Example], report: Report = None) -> list[torch.Tensor]:
+        """In use, the second order is read only where the first leaves the answer open."""
+        if not self.is_final:
+            return super().scores(examples, report)
+        firsts, seconds = (
+            [Example(example.question, [[example.rows[at]]]) for example in examples]
+            for at in (0, 1)
+        )
+        scores = super().scores(firsts, report)
+        if unsure := [at for at, each in enumerate(scores) if lead(each) < CLEAR_LEAD]:
+            again = super().scores([seconds[at] for at in unsure], report)
+            for at, second in zip(unsure, again, strict=True):
+                scores[at] = (scores[at] + second) / 2
+        return scores
 
     def read(self, rows: Sequence[Row]) -> torch.Tensor:
         inputs, config = self.inputs(rows), self.network.config
@@ -40,9 +60,15 @@ class Reader(Scorer):
         return torch.as_tensor(output.logits[:, 0, self._letters])
 
     def combine(self, example: Example, outputs: Sequence[torch.Tensor]) -> torch.Tensor:
-        places = torch.tensor(orders(_as_asked(example.question))).argsort(1)
+        places = torch.tensor([row.targets[0] for row in example.rows]).argsort(1)
         scores = outputs[0].gather(1, places).mean(0)
         return scores[:1] - scores[1:] if example.question.is_alone else scores
+
+
+def lead(scores: torch.Tensor) -> float:
+    """Of the best option over the next. A lone statement's one score is such a lead."""
+    best, *rest = scores.sort(descending=True).values.tolist()
+    return float(abs(best - (rest[0] if rest else 0)))
 
 
 def _as_asked(question: Question) -> Question:
