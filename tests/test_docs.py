@@ -25,7 +25,11 @@ def sample_commands():
 def test_commands(command, sample, tmp_path):
     (tmp_path / "queries").symlink_to(ROOT / "queries")
     _, *arguments = shlex.split(command)
-    done = cli(*arguments, *["--model", SMALL_READER] * (arguments[0] in ("ask", "check", "explain")), cwd=tmp_path)
+    done = cli(
+        *arguments,
+        *["--model", SMALL_READER] * (arguments[0] in ("ask", "check", "explain")),
+        cwd=tmp_path,
+    )
     assert done.returncode == 0, done.stderr
     assert done.stdout
     assert not done.stderr.startswith("0 rows")

@@ -33,6 +33,8 @@ def test_a_stored_training_set_is_read(stored):
 @pytest.mark.parametrize("stored", sorted(FORMATS.glob("models-*")), ids=lambda path: path.name)
 def test_stored_models_give_the_probabilities_that_they_gave(stored, sample):
     for name, expected in json.loads((stored / "expected.json").read_text()).items():
-        answers = sample.check([["he eats iron", "he eats rice"], ["he eats sand"]], model=stored / name)
+        answers = sample.check(
+            [["he eats iron", "he eats rice"], ["he eats sand"]], model=stored / name
+        )
         found = [answer.options[0].probability_without_graph for answer in answers]
         assert found == pytest.approx(expected, abs=0.05)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import kgengine
 from kgengine import InputError, Question
 from kgengine.question import CHECK, EXPLAIN
-from kgengine.scoring import methods, reader
+from kgengine.scoring import methods
 from kgengine.scoring.loading import load_final
 from kgengine.scoring.methods import Method
 from tiny_models import FAMILY_OF, FOODS, PEOPLE, THINGS, pairs, tiny_model
@@ -71,8 +71,7 @@ def test_an_options_position_does_not_matter(scorer, options, question, data):
     assert moved == pytest.approx(as_given[order], abs=1e-3)
 
 
-def test_the_fast_way_gives_what_the_trained_network_does(trained, scorer, monkeypatch):
-    monkeypatch.setattr(reader, "CLEAR_LEAD", np.inf)
+def test_the_fast_way_gives_what_the_trained_network_does(trained, scorer):
     plain = type(scorer).load(trained[0], (), torch.float32).eval()
     for fast, expected in zip(scorer.score(QUESTIONS), plain.score(QUESTIONS), strict=True):
         assert fast == pytest.approx(expected, abs=1e-3)

@@ -11,7 +11,7 @@ import transformers
 import kgengine
 from kgengine import InputError, Question
 from kgengine.question import CHECK
-from kgengine.scoring import calibration, ensemble, reader
+from kgengine.scoring import calibration, ensemble
 from kgengine.scoring.loading import load_final
 from kgengine.scoring.methods import parse_method
 from support import SMALL_READER
@@ -60,30 +60,12 @@ def test_causal_likelihood_is_the_models_own_loss():
     assert expected[0] > expected[1]
 
 
-def test_the_readers_shortcut_is_exact_for_flan_t5(monkeypatch):
-    monkeypatch.setattr(reader, "CLEAR_LEAD", np.inf)
+def test_the_readers_shortcut_is_exact_for_flan_t5():
     fast = load_final(SMALL_READER, parse_method("reader"), torch.float32)
     plain = type(fast).load(SMALL_READER, (), torch.float32)
     questions = [PAIR, Question("What floats?", ["a cork", "an anvil", "a stone"])]
     found, expected = (np.concatenate(each.score(questions)) for each in (fast, plain))
     assert found == pytest.approx(expected, abs=1e-3)
-
-
-def test_the_second_order_is_read_only_where_the_first_is_close(monkeypatch):
-    scorer = load_final(SMALL_READER, parse_method("reader"), torch.float32)
-    questions = [PAIR, Question("What floats?", ["a cork", "an anvil", "a stone"])]
-
-    def with_limit(limit):
-        monkeypatch.setattr(reader, "CLEAR_LEAD", limit)
-        return scorer.score(questions)
-
-    once, twice = with_limit(0), with_limit(np.inf)
-    leads = [reader.lead(torch.tensor(each)) for each in once]
-    close, clear = np.argsort(leads)
-    mixed = with_limit(np.mean(leads))
-    assert mixed[close] == pytest.approx(twice[close], abs=1e-3)
-    assert mixed[clear] == pytest.approx(once[clear], abs=1e-3)
-    assert once[clear] != pytest.approx(twice[clear], abs=1e-3)
 
 
 def test_calibration_recovers_the_true_weights():

@@ -9,12 +9,10 @@ from kgengine.question import CHECK, EXPLAIN, Question
 from kgengine.scoring import t5
 from kgengine.scoring.pretrained import Pretrained
 from kgengine.scoring.rows import Example, Row
-from kgengine.scoring.scorer import Report, Scorer
+from kgengine.scoring.scorer import Scorer
 from kgengine.scoring.texts import as_sentence, fixed_order
 
 LETTERS = "ABCDEFGHIJ"
-# In logits. The second order hardly ever overturns a greater one: see docs/speed.md.
-CLEAR_LEAD = 3.0
 
 
 class Reader(Scorer):
@@ -36,21 +34,6 @@ class Reader(Scorer):
         ]
         return Example(question, [rows])
 
-    def scores(self, examples: Sequence[Example], report: Report = None) -> list[torch.Tensor]:
-        """In use, the second order is read only where the first leaves the answer open."""
-        if not self.is_final:
-            return super().scores(examples, report)
-        firsts, seconds = (
-            [Example(example.question, [[example.rows[at]]]) for example in examples]
-            for at in (0, 1)
-        )
-        scores = super().scores(firsts, report)
-        if unsure := [at for at, each in enumerate(scores) if lead(each) < CLEAR_LEAD]:
-            again = super().scores([seconds[at] for at in unsure], report)
-            for at, second in zip(unsure, again, strict=True):
-                scores[at] = (scores[at] + second) / 2
-        return scores
-
     def read(self, rows: Sequence[Row]) -> torch.Tensor:
         inputs, config = self.inputs(rows), self.network.config
         if self.is_final and config.model_type == "t5":
@@ -63,12 +46,6 @@ class Reader(Scorer):
         places = torch.tensor([row.targets[0] for row in example.rows]).argsort(1)
         scores = outputs[0].gather(1, places).mean(0)
         return scores[:1] - scores[1:] if example.question.is_alone else scores
-
-
-def lead(scores: torch.Tensor) -> float:
-    """Of the best option over the next. A lone statement's one score is such a lead."""
-    best, *rest = scores.sort(descending=True).values.tolist()
-    return float(abs(best - (rest[0] if rest else 0)))
 
 
 def _as_asked(question: Question) -> Question:
@@ -84,7 +61,10 @@ def _as_asked(question: Question) -> Question:
 
 
 def orders(question: Question) -> list[list[int]]:
-    """The options sorted, and rotated: the model favours some letters whatever they stand for."""
+    """The options sorted, and rotated: the model favours some letters whatever they stand for.
+
+    It can favour one so much that even a clear lead in one order says nothing.
+    """
     order = fixed_order(question)
     shift = 2 if len(order) > 2 else 1
     return [order, order[shift:] + order[:shift]]
