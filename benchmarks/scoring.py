@@ -78,6 +78,7 @@ def plain_loop(name: str, dtype: torch.dtype) -> Decide:
 def ours(method: str) -> Callable[[str, torch.dtype], Decide]:
     def prepare(name: str, dtype: torch.dtype) -> Decide:
         scorer = load_final(name, Method(method), dtype)
+        scorer.store_by_columns()
         return lambda questions: [int(scores.argmax()) for scores in scorer.score(questions)]
 
     return prepare

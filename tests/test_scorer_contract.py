@@ -72,6 +72,7 @@ def test_an_options_position_does_not_matter(scorer, options, question, data):
 
 
 def test_the_fast_way_gives_what_the_trained_network_does(trained, scorer):
+    scorer.store_by_columns()
     plain = type(scorer).load(trained[0], (), torch.float32).eval()
     for fast, expected in zip(scorer.score(QUESTIONS), plain.score(QUESTIONS), strict=True):
         assert fast == pytest.approx(expected, abs=1e-3)

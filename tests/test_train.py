@@ -155,6 +155,13 @@ def test_a_real_model_is_stored_as_it_was_assessed(tmp_path):
     )
 
 
+def test_a_model_with_another_head_can_be_trained_on(bert, tmp_path):
+    kgengine.train(pairs(20), out=tmp_path / "a", model=bert, method="pair", epochs=1)
+    card = kgengine.train(pairs(20), out=tmp_path / "b", model=tmp_path / "a", method="choice")
+    assert card.members[0].method == "choice"
+    assert weights(tmp_path / "b")["classifier.weight"].shape == (1, 32)
+
+
 def test_nothing_of_the_users_is_replaced(bert, tmp_path):
     write(tmp_path / "mine/config.json", "mine")
     kgengine.train(pairs(20), out=tmp_path / "model", model=bert, epochs=1)

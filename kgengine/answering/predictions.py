@@ -26,7 +26,7 @@ def write_predictions(
     file: Path, questions: Sequence[Question], rows: Sequence[Prediction | WrittenReason]
 ) -> None:
     """ComVE's tasks in the competition's format, unless JSON Lines is asked for by name."""
-    if file.suffix.lower() == ".jsonl" or any(question.task == ASK for question in questions):
+    if file.suffix.lower().startswith(".json") or any(q.task == ASK for q in questions):
         file.write_bytes(msgspec.json.Encoder().encode_lines(rows))
         return
     with file.open("w", encoding="utf-8", newline="") as text:

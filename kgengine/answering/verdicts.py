@@ -14,7 +14,7 @@ from kgengine.scoring.texts import as_sentence
 
 NONSENSE, SENSE = "against common sense", "makes sense"
 # What a score of 1 adds to the log-odds that a statement makes sense. See docs/comve.md.
-_PUBLIC_PROOF, _OWN_PROOF, _ASSOCIATION = 3.0, 12.0, 0.5
+_PUBLIC_PROOF, _OWN_PROOF, _ASSOCIATION = 5.0, 12.0, 5.0
 # A weaker proof leaves out too much of a statement to stand as its reason.
 _LEAST_FOR_A_REASON = 0.4
 

@@ -23,6 +23,7 @@ from kgengine.scoring.methods import (
     COPY,
     DEFAULT_MODEL,
     GRAPH,
+    PAIR,
     READER,
     WRITER,
     Method,
@@ -115,10 +116,8 @@ def reasons(questions: Sequence[Question], models: Models, methods: Methods) -> 
 def write_ensemble(
     questions: Sequence[Question], data: list[DataFile], out: Path, models: Models, methods: Methods
 ) -> Card:
-    from kgengine.scoring.loading import load_model
-
     seats = [seat for each in named(models, methods) for seat in panel_of(*each).seats]
-    can_judge = all(load_model(*_scoring(seat)).judges_alone for seat in seats)
+    can_judge = all(_scoring(seat).method.name != PAIR for seat in seats)
     alone = calibration.lone_statements(questions) if can_judge else []
     tables = _tables(seats, [*questions, *alone])
     card = Card(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from kgengine.errors import InputError, needs_extra
-from kgengine.scoring.methods import CAUSAL, CHOICE, MASKED, PAIR, READER, Method
+from kgengine.scoring.methods import CAUSAL, CHOICE, MASKED, READER, Method
 
 with needs_extra("neural"):
     import torch
@@ -14,7 +14,6 @@ with needs_extra("neural"):
 
 _BY_HEAD = {
     "ForMultipleChoice": CHOICE,
-    "ForSequenceClassification": PAIR,
     "ForCausalLM": CAUSAL,
     "LMHeadModel": CAUSAL,
 }

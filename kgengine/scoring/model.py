@@ -35,15 +35,17 @@ class Model(torch.nn.Module, ABC):
         return cls.auto_class
 
     def finalise(self, device: torch.device) -> Self:
-        """Make it fast to use, and no longer fit to train."""
+        """From here on it is used, and not trained."""
         self.to(device).eval().requires_grad_(False)
         self.is_final = True
-        for module in self.modules() if device.type == "cpu" else ():
-            # MKL multiplies faster by a matrix that is stored column by column.
+        return self
+
+    def store_by_columns(self) -> None:
+        """MKL multiplies faster by such a matrix, but the copying pays only for much work."""
+        for module in self.modules() if self.is_final and self.device.type == "cpu" else ():
             if isinstance(module, torch.nn.Linear) and module.weight.dtype == torch.float32:
                 columns = module.weight.T.contiguous().T
                 module.weight = torch.nn.Parameter(columns, requires_grad=False)
-        return self
 
     @property
     def device(self) -> torch.device:

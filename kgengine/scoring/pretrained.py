@@ -63,14 +63,19 @@ def load(name: str, auto_class: str, needed: str, dtype: torch.dtype) -> Pretrai
     with _loading(name, needed):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
         network, report = getattr(transformers, auto_class).from_pretrained(
-            name, dtype=dtype, use_safetensors=True, output_loading_info=True
+            name,
+            dtype=dtype,
+            use_safetensors=True,
+            ignore_mismatched_sizes=True,
+            output_loading_info=True,
         )
     for module in list(network.modules()):
         for child_name, child in module.named_children():
             # The same function in one kernel, and not eight.
             if isinstance(child, transformers.activations.NewGELUActivation):
                 setattr(module, child_name, torch.nn.GELU("tanh"))
-    return Pretrained(name, tokenizer, network, set(report["missing_keys"]))
+    untrained = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
+    return Pretrained(name, tokenizer, network, untrained)
 
 
 @contextmanager

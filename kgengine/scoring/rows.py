@@ -1,6 +1,6 @@
 """Token sequences, and batches of them with little padding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,20 @@ class Example(NamedTuple):
 
 def most_tokens(device: torch.device) -> int:
     return _MOST_TOKENS[device.type]
+
+
+def in_pieces(examples: Iterable[Example], most: int) -> Iterator[list[Example]]:
+    """So that memory stays bounded. An example of over `most` tokens is a piece of its own."""
+    piece: list[Example] = []
+    tokens = 0
+    for example in examples:
+        if piece and tokens + example.tokens > most:
+            yield piece
+            piece, tokens = [], 0
+        piece.append(example)
+        tokens += example.tokens
+    if piece:
+        yield piece
 
 
 def by_length(lengths: Sequence[int], device: torch.device) -> Iterator[list[int]]:

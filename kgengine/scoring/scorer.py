@@ -16,12 +16,12 @@ from kgengine.scoring import calibration
 from kgengine.scoring.calibration import Scores
 from kgengine.scoring.card import Assessment
 from kgengine.scoring.model import Model
-from kgengine.scoring.rows import Example, Row, by_length
+from kgengine.scoring.rows import Example, Row, by_length, in_pieces
 from kgloaders.progress import progress_bar
 
 type Report = Callable[[float], None] | None
 
-_AT_ONCE = 2048
+_TOKENS_AT_ONCE, _MUCH_WORK = 2_000_000, 10_000
 # Narrowing hooks into a network, so two threads must not read with one at once.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -70,9 +70,11 @@ class Scorer(Model):
         """For each question, its options' raw scores."""
         found: list[Scores] = []
         with progress_bar("Reading", len(questions), len(questions) > 1) as report:
-            for start in range(0, len(questions), _AT_ONCE):
-                chunk = [self.encode(question) for question in questions[start : start + _AT_ONCE]]
-                found += self._checked_scores(chunk, partial(_report, report, start, len(chunk)))
+            for chunk in in_pieces(map(self.encode, questions), _TOKENS_AT_ONCE):
+                if sum(example.tokens for example in chunk) > _MUCH_WORK:
+                    self.store_by_columns()
+                done = partial(_report, report, len(found), len(chunk))
+                found += self._checked_scores(chunk, done)
         return found
 
     def outcomes(self, examples: Sequence[Example]) -> list[tuple[Scores, list[Scores]]]:

@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from kgengine.errors import InputError
 from kgengine.scoring import pretrained
 from kgengine.scoring.card import Point
 from kgengine.scoring.model import Model
-from kgengine.scoring.rows import Example, most_tokens
+from kgengine.scoring.rows import Example, in_pieces, most_tokens
 from kgengine.training import checkpoint
 from kgengine.training.checkpoint import Progress, Tensors
 from kgengine.training.settings import Settings
@@ -118,7 +118,7 @@ class Run:
         share = batch[rank :: accelerator.num_processes]
         # A process with no share must still take part in the exchange of gradients.
         scale = accelerator.num_processes / len(batch) * bool(share)
-        pieces = list(self._pieces(share or batch[:1]))
+        pieces = list(in_pieces(share or batch[:1], most_tokens(accelerator.device)))
         total = torch.zeros((), device=accelerator.device)
         for piece in pieces:
             with nullcontext() if piece is pieces[-1] else accelerator.no_sync(self._prepared):
@@ -137,18 +137,6 @@ class Run:
         if not math.isfinite(mean):
             raise InputError(f"The loss is {mean} at step {number + 1}. Lower the learning rate.")
         return mean
-
-    def _pieces(self, share: Sequence[Example]) -> Iterator[list[Example]]:
-        """Long questions go through in several passes, so that memory stays bounded."""
-        piece: list[Example] = []
-        tokens = 0
-        for example in share:
-            if piece and tokens + example.tokens > most_tokens(self._accelerator.device):
-                yield piece
-                piece, tokens = [], 0
-            piece.append(example)
-            tokens += example.tokens
-        yield piece
 
     def _assess(self, held_out: Sequence[Example], progress: Progress, steps: int) -> None:
         accelerator = self._accelerator
