@@ -4,10 +4,15 @@ import json
 import shutil
 
 import pytest
+import transformers
 
 import kgengine
 from kgengine.datasets.files import read_questions
+from kgengine.scoring import ensemble
+from kgengine.scoring.loading import load_model
+from kgengine.scoring.methods import Method
 from support import DATA, contents, edge_ids
+from tiny_models import pairs, tiny_model
 
 FORMATS = DATA / "formats"
 
@@ -31,10 +36,18 @@ def test_a_stored_training_set_is_read(stored):
 
 
 @pytest.mark.parametrize("stored", sorted(FORMATS.glob("models-*")), ids=lambda path: path.name)
-def test_stored_models_give_the_probabilities_that_they_gave(stored, sample):
-    for name, expected in json.loads((stored / "expected.json").read_text()).items():
-        answers = sample.check(
-            [["he eats iron", "he eats rice"], ["he eats sand"]], model=stored / name
-        )
-        found = [answer.options[0].probability_without_graph for answer in answers]
-        assert found == pytest.approx(expected, abs=0.05)
+def test_stored_cards_make_models_of_weights_in_transformers_own_format(stored, tmp_path):
+    shutil.copytree(stored, tmp_path, dirs_exist_ok=True)
+    tiny_model(tmp_path, "gpt2")
+    base = tiny_model(tmp_path, "bert")
+    for part in transformers.AutoTokenizer, transformers.AutoModelForMultipleChoice:
+        part.from_pretrained(base).save_pretrained(tmp_path / "trained")
+    raw = [
+        load_model(str(tmp_path / name), Method(method)).score(pairs(1))[0]
+        for name, method in (("trained", "choice"), ("gpt2", "causal"))
+    ]
+    for name in "trained", "ensemble":
+        card = json.loads((stored / name / "kgengine.json").read_text())
+        weights = card["held_out"]["calibration"]["weights"]
+        expected = sum(weight * scores for weight, scores in zip(weights, raw, strict=False))
+        assert ensemble.logits(pairs(1), tmp_path / name, None)[0] == pytest.approx(expected)
