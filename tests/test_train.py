@@ -144,10 +144,11 @@ def test_a_writer_learns_to_write(sample, tmp_path, family):
     assert together[0] == sample.explain(statements[0], model=out).answer
 
 
-def test_a_real_model_is_stored_as_it_was_assessed(tmp_path):
+@pytest.mark.parametrize("lora", [0, 4])
+def test_a_real_model_is_stored_as_it_was_assessed(tmp_path, lora):
     unseen = reasons()[:2]
     card = kgengine.train(
-        reasons()[:6], out=tmp_path, model=SMALL_READER, held_out=unseen, epochs=1, lora=4
+        reasons()[:6], out=tmp_path, model=SMALL_READER, held_out=unseen, epochs=1, lora=lora
     )
     writer = load_final(str(tmp_path), Method("writer"), torch.float32)
     assert np.mean(writer.outcomes(list(map(writer.encode, unseen)))) == pytest.approx(

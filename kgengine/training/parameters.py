@@ -1,6 +1,7 @@
 """Which of a model's parameters are trained, and at what rate."""
 
 import re
+import warnings
 from collections.abc import Callable
 
 import torch
@@ -25,7 +26,7 @@ def learning_rate(model: Model, settings: Settings) -> float:
     return _RATE_IF_LARGE if model.network.num_parameters() > _LARGE else _RATE
 
 
-def add_adapters(model: Model, settings: Settings) -> Callable[[], object]:
+def add_adapters(model: Model, settings: Settings) -> Callable[[], None]:
     """Gives the function that merges them into the weights."""
     if not settings.lora:
         return lambda: None
@@ -42,7 +43,15 @@ def add_adapters(model: Model, settings: Settings) -> Callable[[], object]:
         target_modules=list(linear),
         fan_in_fan_out=any(isinstance(module, Conv1D) for module in linear.values()),
     )
-    return peft.LoraModel(model.network, config, "default").merge_and_unload
+    adapted = peft.LoraModel(model.network, config, "default")
+
+    def merge() -> None:
+        with warnings.catch_warnings():
+            # Flan-T5's never were tied, though its configuration says so.
+            warnings.filterwarnings("ignore", "Input and output embeddings are no longer tied")
+            adapted.merge_and_unload()
+
+    return merge
 
 
 def rates(model: Model, settings: Settings, rate: float) -> dict[str, float]:
