@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from kgengine.errors import InputError, within
-from kgengine.question import ASK, CHECK, EXPLAIN, Question
+from kgengine.question import CHECK, EXPLAIN, Question
 from kgengine.scoring.methods import Methods, Models
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Asking(ABC):
         include_offensive: bool = False,
     ) -> Any:
         """Pick among options, or propose answers from the graph. A list is answered as a batch."""
-        answers = self._answer(_batch(question, options, ASK), model, method, include_offensive)
+        answers = self._answer(_batch(question, options), model, method, include_offensive)
         return answers[0] if isinstance(question, str | Question) else answers
 
     @overload
@@ -84,7 +84,7 @@ class Asking(ABC):
         include_offensive: bool = False,
     ) -> Any:
         """Pick the reason why a statement is against common sense, or write one."""
-        batch = [replace(each, task=EXPLAIN) for each in _batch(statement, options, EXPLAIN)]
+        batch = [replace(each, task=EXPLAIN) for each in _batch(statement, options)]
         answers = self._answer(batch, model, method, include_offensive)
         return answers[0] if isinstance(statement, str | Question) else answers
 
@@ -128,8 +128,8 @@ class Asking(ABC):
     def _engine(self, include_offensive: bool = False) -> Engine: ...
 
 
-def _batch(given: Any, options: Sequence[str], task: str) -> list[Question]:
+def _batch(given: Any, options: Sequence[str]) -> list[Question]:
     if isinstance(options, str) or (options and not isinstance(given, str)):
         raise InputError("Give options as a list beside a text, or inside each Question.")
     listed = [given] if isinstance(given, str | Question) else given
-    return [e if isinstance(e, Question) else Question(e, options, task=task) for e in listed]
+    return [e if isinstance(e, Question) else Question(e, options) for e in listed]

@@ -75,14 +75,15 @@ def read_card(model: str) -> Card | None:
         if Path(model, CHECKPOINT).is_file():
             raise InputError(f"{model} is not trained to its end. Run the same `train` again.")
         return None
+    content = file.read_bytes()
     try:
-        version = msgspec.json.decode(file.read_bytes(), type=_Stamp).format_version
+        version = msgspec.json.decode(content, type=_Stamp).format_version
         if version > FORMAT_VERSION:
             raise InputError(
                 f"{model} has format {version}, and this release reads up to {FORMAT_VERSION}. "
                 "Upgrade kgengine."
             )
-        return msgspec.json.decode(file.read_bytes(), type=Card)
+        return msgspec.json.decode(content, type=Card)
     except msgspec.DecodeError as error:
         raise InputError(f"{file} is damaged: {error}.") from error
 

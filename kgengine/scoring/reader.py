@@ -28,10 +28,7 @@ class Reader(Scorer):
 
     def encode(self, question: Question) -> Example:
         asked = _as_asked(question)
-        rows = [
-            self.row(question, prompt(asked, order))._replace(targets=(tuple(order),))
-            for order in orders(asked)
-        ]
+        rows = [self.row(question, prompt(asked, order)) for order in orders(asked)]
         return Example(question, [rows])
 
     def read(self, rows: Sequence[Row]) -> torch.Tensor:
@@ -43,7 +40,7 @@ class Reader(Scorer):
         return torch.as_tensor(output.logits[:, 0, self._letters])
 
     def combine(self, example: Example, outputs: Sequence[torch.Tensor]) -> torch.Tensor:
-        places = torch.tensor([row.targets[0] for row in example.rows]).argsort(1)
+        places = torch.tensor(orders(_as_asked(example.question))).argsort(1)
         scores = outputs[0].gather(1, places).mean(0)
         return scores[:1] - scores[1:] if example.question.is_alone else scores
 
