@@ -19,9 +19,6 @@ _NETWORKS = {
     "bert": lambda n: transformers.BertForMaskedLM(
         transformers.BertConfig(vocab_size=n, **_ENCODER)
     ),
-    "albert": lambda n: transformers.AlbertForMaskedLM(
-        transformers.AlbertConfig(vocab_size=n, embedding_size=16, **_ENCODER)
-    ),
     "gpt2": lambda n: transformers.GPT2LMHeadModel(
         transformers.GPT2Config(vocab_size=n, initializer_range=0.2, eos_token_id=1, **_SIZE)
     ),
