@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from kgengine.api import StrPath
 from kgengine.datasets.files import DEV, TRAIN, Data, Dataset, are_written, read_data
 from kgengine.errors import InputError
 from kgengine.scoring.card import Card, read_card
@@ -20,8 +21,6 @@ from kgengine.scoring.methods import (
 )
 from kgengine.training.destination import check_destination
 from kgengine.training.settings import Settings
-
-type StrPath = str | os.PathLike[str]
 
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
 DEFAULT_WRITER = "google/flan-t5-base"

@@ -83,11 +83,31 @@ def test_the_users_own_facts_outweigh_the_model(tmp_path):
 def test_a_reason_comes_from_the_graph_where_it_has_one(sample):
     statements = ["Penguins can fly.", "A broom is used for writing.", "He drank a piano."]
     denied, misused, unknown = sample.explain(statements, model=SMALL_READER)
-    assert (denied.answer, misused.answer) == ("Penguin cannot fly.", "Broom is used for sweeping.")
+    assert denied.answer == "Penguins cannot fly."
+    assert misused.answer == "A broom is not used for writing, but for sweeping."
     assert denied.options[0].evidence[0].edges[0].relation == "NotCapableOf"
     assert unknown.answer
     assert unknown.options[0].evidence == []
     assert sample.explain(statements[2], method="graph").answer is None
+
+
+@pytest.mark.parametrize(
+    ("statement", "reason"),
+    [
+        ("Ice is hot", "Ice is not hot, but cold."),
+        ("fish don't have gills", "Fish have gills."),
+        ("Cats love baths.", "Cats do not love baths."),
+        ("A penguin flies", "A penguin never flies."),
+        ("No penguin can swim.", "Penguin can swim."),
+    ],
+)
+def test_a_reason_is_in_the_statements_own_words(sample, statement, reason):
+    assert sample.explain(statement, method="graph").answer == reason
+
+
+def test_a_claim_is_not_taken_for_a_compound(tmp_path):
+    graph = graph_of(tmp_path, "ice,HasProperty,cold", "ice cold,SimilarTo,frosty")
+    assert graph.check("Ice is cold.", method="graph").answer == SENSE
 
 
 def test_the_reason_that_bears_on_the_statement_is_picked(sample):
@@ -119,8 +139,8 @@ def test_bad_statements(sample, statements, message):
         ),
         (
             "id,FalseSent\n5,A broom is used for writing.",
-            "5,Broom is used for sweeping.,Brooms hold no ink.,",
-            "5,Broom is used for sweeping.\n",
+            '5,"A broom is not used for writing, but for sweeping.",Brooms hold no ink.,',
+            '5,"A broom is not used for writing, but for sweeping."\n',
             ("bleu", 100),
         ),
     ],

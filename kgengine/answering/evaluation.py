@@ -98,7 +98,7 @@ def score(
 
 
 def _score_reasons(questions: Sequence[Question], answers: Sequence[Answer]) -> WritingEvaluation:
-    from kgengine.answering.bleu import bleu_with_interval
+    from kgengine.answering.bleu import bleu, bleu_with_interval
 
     predictions = [
         WrittenReason(
@@ -112,7 +112,7 @@ def _score_reasons(questions: Sequence[Question], answers: Sequence[Answer]) -> 
     return WritingEvaluation(
         len(predictions),
         *bleu_with_interval(texts, references),
-        bleu_with_interval([p.prediction_without_graph for p in predictions], references)[0],
+        bleu([p.prediction_without_graph for p in predictions], references),
         float(np.mean([any(each.evidence for each in answer.options) for answer in answers])),
         float(np.mean([is_copy(text, q.text) for text, q in zip(texts, questions, strict=True)])),
         predictions,

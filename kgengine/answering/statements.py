@@ -6,14 +6,17 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from kgengine import english, relations
+from kgengine.answering.denial import denial
 from kgengine.answering.inquiry import Inquiry, Target, cue_lemmas
 from kgengine.engine import Engine
 from kgengine.inference.proof import SUPPORTED, UNKNOWN, prove
 from kgengine.matching.mentions import Mention, Passage, find_mentions
 from kgengine.paths.wording import Path, distinct_paths
 from kgengine.relations import IS_A, KINDS, Relation
+from kgengine.scoring.texts import as_sentence
 from kgloaders.catalog import OWN_SOURCES
 
 _BE = frozenset(("is", "are", "was", "were", "be"))
@@ -25,6 +28,7 @@ _LEAST_SHARE = 0.5
 _MOST_PAIRS = 200
 # Of these a thing has few tails, so one that the graph knows tells what is wrong with another.
 _HAVE_ALTERNATIVES = ("UsedFor", "MadeOf")
+_IN_PLACE_OF = {"UsedFor": "for ", "MadeOf": "of ", "HasProperty": ""}
 
 
 class Assertion(NamedTuple):
@@ -45,6 +49,8 @@ class Bearing(NamedTuple):
     """Facts that merely join two of its phrases."""
     alternatives: list[Path]
     """What holds in place of a claim that the graph does not know."""
+    reasons: dict[str, str]
+    """By the text of a proof or an alternative, how to say that the statement is wrong."""
 
 
 def is_own(path: Path) -> bool:
@@ -58,7 +64,7 @@ def bearings(statements: Sequence[str], engine: Engine) -> list[Bearing]:
     routes = iter(engine.search.routes(ends, 1, 1))
     found = []
     for passage, of_passage in zip(passages, pairs, strict=True):
-        inquiry, proofs, alternatives = Inquiry(passage, engine.graph), [], []
+        inquiry, proofs, alternatives, reasons = Inquiry(passage, engine.graph), [], [], {}
         joining = [
             route._replace(
                 score=inquiry.judge(route, first, Target(1, False, second.degree)).association
@@ -69,23 +75,30 @@ def bearings(statements: Sequence[str], engine: Engine) -> list[Bearing]:
         for pair in of_passage:
             for assertion in _assertions(passage, *pair, engine):
                 proved = _proved(passage, assertion, engine)
+                others = [] if proved else _alternatives(assertion, engine)
                 proofs += proved
-                alternatives += [] if proved else _alternatives(assertion, engine)
+                alternatives += others
+                for path in proved or others:
+                    reasons.setdefault(path.text, _reason(passage, assertion, path, engine))
         strongest = sorted((route for route in joining if route.score), key=lambda r: -r.score)
         proofs.sort(key=lambda path: -abs(path.score))
-        found.append(Bearing(proofs, distinct_paths(strongest, engine.network, None), alternatives))
+        associations = distinct_paths(strongest, engine.network, None)
+        found.append(Bearing(proofs, associations, alternatives, reasons))
     return found
 
 
 def _pairs(passage: Passage) -> list[tuple[Mention, Mention]]:
-    apart = (pair for pair in combinations(passage.outermost(), 2) if pair[0].stop <= pair[1].start)
+    # "Ice is cold" makes a claim, though it has the gist of the compound "ice-cold".
+    plain = [m for m in passage.mentions if _BE.isdisjoint(passage.words[m.start + 1 : m.stop])]
+    outermost = replace(passage, mentions=plain).outermost()
+    apart = (pair for pair in combinations(outermost, 2) if pair[0].stop <= pair[1].start)
     return sorted(apart, key=lambda pair: pair[1].start - pair[0].stop)[:_MOST_PAIRS]
 
 
 def _assertions(
     passage: Passage, subject: Mention, tail: Mention, engine: Engine
 ) -> Iterator[Assertion]:
-    start, stop = next(clause for clause in passage.clauses() if subject.start < clause[1])
+    start, stop = passage.clause_of(subject)
     link = passage.words[subject.stop : tail.start]
     if tail.stop > stop or len(link) > _LONGEST_LINK:
         return
@@ -146,4 +159,19 @@ def _alternatives(assertion: Assertion, engine: Engine) -> list[Path]:
     if is_negated or share < 1 or relation.name not in _HAVE_ALTERNATIVES:
         return []
     claims = engine.reasoner.claims(subject.nodes, relation)
-    return distinct_paths((c.route for c in claims if not c.is_denial), engine.network, 1)
+    routes = [claim.route for claim in claims if not claim.is_denial]
+    if relation.name == "UsedFor":
+        # Only "for sweeping" is sure to read well: the graph also has "for sweep".
+        routes = [r for r in routes if engine.graph.label(r.end).split()[0].endswith("ing")]
+    return distinct_paths(routes, engine.network, 1)
+
+
+def _reason(passage: Passage, assertion: Assertion, path: Path, engine: Engine) -> str:
+    subject, relation, tail, is_negated, _ = assertion
+    instead = ""
+    held = [edge.tail for edge in path.edges if edge.relation == relation.name]
+    if held and not is_negated and relation.name in _IN_PLACE_OF:
+        (node,) = engine.graph.find(pl.Series(held[-1:]))
+        instead = _IN_PLACE_OF[relation.name] + engine.graph.label(node)
+    fact = as_sentence(path.text[:1].upper() + path.text[1:])
+    return denial(passage, subject, tail, instead) or fact

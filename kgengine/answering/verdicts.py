@@ -10,7 +10,6 @@ from kgengine.answering.statements import Bearing, is_own
 from kgengine.graph.arrays import Reals
 from kgengine.paths.wording import Path
 from kgengine.question import CHECK, Question
-from kgengine.scoring.texts import as_sentence
 
 NONSENSE, SENSE = "against common sense", "makes sense"
 # What a score of 1 adds to the log-odds that a statement makes sense. See docs/comve.md.
@@ -40,8 +39,7 @@ def written(question: Question, by_model: str | None, bearing: Bearing) -> Answe
     paths = [replace(path, score=round(abs(path.score), 4)) for path in _reasons(bearing)]
     options = []
     if paths:
-        reason = as_sentence(paths[0].text[:1].upper() + paths[0].text[1:])
-        options.append(Option(reason, 1.0, 0.0, paths[:PATHS_SHOWN]))
+        options.append(Option(bearing.reasons[paths[0].text], 1.0, 0.0, paths[:PATHS_SHOWN]))
     if by_model is not None:
         options.append(Option(by_model, float(not paths), 1.0, []))
     return Answer(question.text, options[0].text if options else None, options)

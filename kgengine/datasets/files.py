@@ -14,6 +14,7 @@ from kgengine.datasets.labels import labelled, with_labels_from
 from kgengine.datasets.records import read_records
 from kgengine.datasets.shapes import entry_of, is_header
 from kgengine.errors import InputError
+from kgengine.graph.folder import MANIFEST
 from kgengine.question import Question, check_question
 from kgengine.scoring.card import DataFile
 from kgloaders.errors import LoadError
@@ -119,7 +120,7 @@ def _origin(file: InputFile | None, questions: list[Question]) -> DataFile:
     origin = DataFile(str(file) if file else None, len(questions), digest)
     if file:
         with suppress(OSError, msgspec.DecodeError):
-            manifest = file.path.with_name("manifest.json").read_bytes()
+            manifest = file.path.with_name(MANIFEST).read_bytes()
             origin.graph_fingerprint = msgspec.json.decode(manifest, type=_Synthesised).graph
     return origin
 

@@ -1,17 +1,13 @@
 """The records of a JSON Lines or CSV file, under plain field names."""
 
-import csv
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 from kgengine.errors import InputError
-from kgloaders.delimited import SEPARATORS, csv_rows
+from kgloaders.delimited import first_rows, table_rows
 from kgloaders.files import InputFile
-
-_LINES_SEARCHED = 50
 
 
 class Record(NamedTuple):
@@ -54,13 +50,10 @@ def _json_lines(file: InputFile) -> Iterator[Record]:
 
 
 def _table(file: InputFile, is_header: Callable[[Iterable[str]], bool]) -> Iterator[Record]:
-    with file.open_text() as text:
-        first = [line[: csv.field_size_limit()] for line in islice(text, _LINES_SEARCHED)]
     headers = (
         (separator, row)
-        for line in first
-        for separator in SEPARATORS
-        for row in csv.reader([line], delimiter=separator, skipinitialspace=True)
+        for separator, rows in first_rows(file).items()
+        for row in rows
         if is_header(map(field_name, row))
     )
     separator, header = next(headers, ("", []))
@@ -72,15 +65,6 @@ def _table(file: InputFile, is_header: Callable[[Iterable[str]], bool]) -> Itera
     names = list(map(field_name, header))
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{file} has two columns named {repeated[0]}.")
-    rows = csv_rows(file, separator)
-    # Whatever stands above the header is a title.
-    next((line for line, row in rows if row == header), None)
-    for line, row in rows:
-        record = Record(dict(zip(names, map(str.strip, row), strict=False)), file, line)
-        if "".join(row[len(names) :]).strip():
-            raise record.error(
-                f"{len(row)} cells where {len(names)} are expected. "
-                f"Put quotes around a cell that holds {separator!r}."
-            )
+    for line, row in table_rows(file, separator, header, len(header)):
         if row != header:
-            yield record
+            yield Record(dict(zip(names, map(str.strip, row), strict=False)), file, line)

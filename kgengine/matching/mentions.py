@@ -78,6 +78,9 @@ class Passage:
             for start, stop in pairwise(sorted({0, *self.breaks, *joints}))
         ]
 
+    def clause_of(self, mention: Mention) -> tuple[int, int]:
+        return next(clause for clause in self.clauses() if mention.start < clause[1])
+
     def negated(self) -> list[bool]:
         """For each word, whether a negation earlier in its clause reaches it."""
         flags, denials = [False] * len(self.words), set(english.denials(self.words))

@@ -23,7 +23,6 @@ from kgengine.scoring.methods import (
     COPY,
     DEFAULT_MODEL,
     GRAPH,
-    PAIR,
     READER,
     WRITER,
     Method,
@@ -117,7 +116,7 @@ def write_ensemble(
     questions: Sequence[Question], data: list[DataFile], out: Path, models: Models, methods: Methods
 ) -> Card:
     seats = [seat for each in named(models, methods) for seat in panel_of(*each).seats]
-    can_judge = all(_scoring(seat).method.name != PAIR for seat in seats)
+    can_judge = all(_scoring(seat).method.model_class().judges_alone for seat in seats)
     alone = calibration.lone_statements(questions) if can_judge else []
     tables = _tables(seats, [*questions, *alone])
     card = Card(

@@ -24,7 +24,7 @@ class Model(torch.nn.Module, ABC):
         super().__init__()
         self.pretrained, self.variants = pretrained, variants
         self.network, self.tokenizer = pretrained.network, pretrained.tokenizer
-        self.is_final = False
+        self.is_final, self._max_tokens = False, pretrained.max_tokens
 
     @classmethod
     def load(cls, name: str, variants: Sequence[str], dtype: torch.dtype) -> Self:
@@ -69,10 +69,10 @@ class Model(torch.nn.Module, ABC):
     def tokenize(self, question: Question, *texts: str, **options: Any) -> Any:
         # Text such as </s> in a question is text, not a signal to the model.
         encoding = self.tokenizer(*texts, split_special_tokens=True, **options)
-        if (length := len(encoding["input_ids"])) > self.pretrained.max_tokens:
+        if (length := len(encoding["input_ids"])) > self._max_tokens:
             raise InputError(
                 f"{question.shown}... has {length:,} tokens with its options. "
-                f"The model takes {self.pretrained.max_tokens}: shorten it."
+                f"The model takes {self._max_tokens}: shorten it."
             )
         return encoding
 

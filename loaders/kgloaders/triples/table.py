@@ -1,18 +1,15 @@
 """Facts in CSV or TSV, as people and spreadsheets save them."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kgloaders.delimited import SEPARATORS, csv_rows
+from kgloaders.delimited import first_rows, table_rows
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
 from kgloaders.output import Output
 from kgloaders.triples.fields import REQUIRED, Fact, find_fields, parse_weight
-
-_LINES_SEARCHED = 50
 
 
 class _Layout(NamedTuple):
@@ -24,20 +21,11 @@ class _Layout(NamedTuple):
 
 def facts(file: InputFile, output: Output) -> Iterator[Fact]:
     layout = _layout(file, output)
-    rows = csv_rows(file, layout.separator)
-    if layout.header:
-        # Whatever stands above the header is a title.
-        next((line for line, row in rows if row == layout.header), None)
-    for line, row in rows:
+    for line, row in table_rows(file, layout.separator, layout.header, layout.width):
         if row == layout.header:
             output.read += 1
             output.drop("repeated header")
             continue
-        if "".join(row[layout.width :]).strip():
-            raise LoadError(
-                f"{file}, line {line}: {len(row)} cells where {layout.width} are expected. "
-                f"Put quotes around a cell that holds {layout.separator!r}."
-            )
         cells = {field: row[at] for field, at in layout.columns.items() if at < len(row)}
         weight = parse_weight(cells.get("weight"), file, line)
         yield Fact(
@@ -50,17 +38,7 @@ def facts(file: InputFile, output: Output) -> Iterator[Fact]:
 
 
 def _layout(file: InputFile, output: Output) -> _Layout:
-    with file.open_text() as text:
-        first = [text.readline(csv.field_size_limit() - 1) for _ in range(_LINES_SEARCHED)]
-    readings = {
-        separator: [
-            row
-            for line in first
-            for row in csv.reader([line], delimiter=separator, skipinitialspace=True)
-            if "".join(row).strip()
-        ]
-        for separator in SEPARATORS
-    }
+    readings = first_rows(file)
     for separator, rows in readings.items():
         for row in rows:
             columns = find_fields(row)
