@@ -15,14 +15,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from kgengine.errors import InputError, within
-from kgengine.question import CHECK, EXPLAIN, Question
+from kgengine.question import CHECK, EXPLAIN, Question, check_question
 from kgengine.scoring.methods import Methods, Models
 
 if TYPE_CHECKING:
+    from kgengine.ablation.study import Ablation
     from kgengine.answering.evaluation import Evaluation, WritingEvaluation
     from kgengine.answering.results import Answer
     from kgengine.datasets.files import Data
     from kgengine.engine import Engine
+    from kgengine.injection.evidence import Evidence
 
 
 class Asking(ABC):
@@ -116,6 +118,43 @@ class Asking(ABC):
         if predictions:
             write_predictions(Path(predictions), questions, result.predictions)
         return result
+
+    def ablate(
+        self,
+        data: Data,
+        *,
+        labels: str | os.PathLike[str] | None = None,
+        model: Models = None,
+        method: Methods = None,
+        limit: int | None = None,
+        train: Data | None = None,
+        plot: str | os.PathLike[str] | None = None,
+    ) -> Ablation:
+        """Score labelled questions with the graph scrambled, and with parts of it taken away.
+
+        A model's module is trained again, on `train` or on the data that its folder names.
+        """
+        from kgengine.ablation import request, study
+        from kgengine.datasets.files import DEV, read_data
+
+        within(1, None, limit=limit)
+        if plot:
+            request.check_plot(Path(plot))
+        questions = read_data(data, DEV, Path(labels) if labels else None).questions[:limit]
+        result = study.ablate(request.system_for(questions, self._engine(), model, method, train))
+        if plot:
+            from kgengine.ablation.plot import draw
+
+            draw(result, Path(plot))
+        return result
+
+    def evidence(self, questions: Sequence[Question]) -> list[list[Evidence]]:
+        """For each option of each question, the input of a `kgengine.injection` module."""
+        from kgengine.injection.retrieval import retrieve
+
+        for question in questions:
+            check_question(question)
+        return retrieve(questions, self._engine())
 
     def _answer(
         self, batch: list[Question], model: Models, method: Methods, include_offensive: bool

@@ -1,11 +1,12 @@
-"""The Python twins of `train` and `calibrate`, which make model folders and need no graph."""
+"""The Python twins of `train` and `calibrate`, which make model folders."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from kgengine.api import StrPath
+import kgengine
+from kgengine.api import Graph, StrPath
 from kgengine.datasets.files import DEV, TRAIN, Data, Dataset, are_written, read_data
 from kgengine.errors import InputError
 from kgengine.scoring.card import Card, read_card
@@ -13,6 +14,7 @@ from kgengine.scoring.methods import (
     CHOICE,
     COPY,
     GRAPH,
+    INJECTIONS,
     WRITER,
     Method,
     Methods,
@@ -33,12 +35,15 @@ def train(
     method: str | None = None,
     labels: Sequence[StrPath] | StrPath = (),
     held_out: Data | None = None,
+    inject: str | None = None,
+    graph: Graph | StrPath | None = None,
     **settings: Any,
 ) -> Card:
     """Train a model on files or lists of labelled questions, and write its folder.
 
     `settings` are those of `kgengine.training.settings.Settings`. `labels` has a file for each of
-    `data`. The same call finishes a run that was stopped.
+    `data`. The same call finishes a run that was stopped. `inject` names a module that learns to
+    use the evidence of `graph`: "attention", "relational" or "counter".
 
     >>> kgengine.train("uses", out="my-model", epochs=1, lora=16)
     """
@@ -50,11 +55,24 @@ def train(
     is_written = are_written([*questions, *unseen])
     base = os.fspath(model or (DEFAULT_WRITER if is_written else DEFAULT_ENCODER))
     way = _method_to_train(base, method, is_written)
+    if inject is not None:
+        if inject not in INJECTIONS:
+            raise InputError(
+                f"There is no module {inject!r}. Choose from: {', '.join(INJECTIONS)}."
+            )
+        if way.name != CHOICE:
+            raise InputError(f"A module goes on an encoder with the method {CHOICE}, not {way}.")
+        way = Method(CHOICE, (inject,))
+    if chosen.frozen and not way.injects:
+        raise InputError("With a frozen model only a module learns. Name one with --inject.")
+    engine = None
+    if way.injects:
+        engine = (graph if isinstance(graph, Graph) else kgengine.open(graph))._engine()
 
     from kgengine.training import folder
 
     origins = [each.origin for each in sets]
-    return folder.train(questions, unseen, origins, Path(out), base, way, chosen)
+    return folder.train(questions, unseen, origins, Path(out), base, way, chosen, engine)
 
 
 def calibrate(

@@ -2,10 +2,12 @@
 
 import random
 
+import numpy as np
 import tokenizers
 import torch
 import transformers
 
+from kgengine.injection.evidence import Evidence, Feature, Slot
 from kgengine.question import CHECK, EXPLAIN, Question
 
 FOODS = ["bread", "rice", "soup", "cake", "fish", "cheese"]
@@ -66,4 +68,19 @@ def reasons():
         Question(f"{who} eats {thing}", task=EXPLAIN, references=[f"{thing} is not food"])
         for who in PEOPLE
         for thing in THINGS
+    ]
+
+
+def random_evidence(sizes, seed):
+    """For each size, an option with so many paths."""
+    chance = np.random.default_rng(seed)
+    vectors = chance.normal(0, 0.05, (9, 384)).astype(np.float16)
+    return [
+        Evidence(
+            chance.random((size, len(Feature)), np.float32),
+            chance.integers(9, size=(size, len(Slot)), dtype=np.int32),
+            vectors,
+            [],
+        )
+        for size in sizes
     ]

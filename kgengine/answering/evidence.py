@@ -1,10 +1,13 @@
 """What the graph has between questions and their options."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from kgengine.answering.inquiry import Finding, Inquiry, Target
 from kgengine.engine import Engine
+from kgengine.graph.network import Route
 from kgengine.inference.reasoner import Reasoner
 from kgengine.matching.mentions import Mention, Passage, find_mentions
 from kgengine.question import Question
@@ -65,6 +68,30 @@ def cases_of(
             )
         _add_inferred(inquiry, of_case, engine.reasoner)
     return cases
+
+
+def facts_about(
+    option: Passage, apart_from: Collection[int], engine: Engine, limit: int
+) -> list[Route]:
+    """Routes of one fact to an option, from its strongest neighbours but for some nodes."""
+    graph, network = engine.graph, engine.network
+    mentions = option.whole() or option.mentions
+    names = engine.reasoner.names([node for mention in mentions for node in mention.nodes])
+    ways = list(names.values())
+    origins, steps, ends = network.steps(np.array(list(names), np.int64))
+    weights = np.array([way.score for way in ways])[origins] * graph.weight[steps >> 1]
+    weights *= ~graph.is_link[graph.relation[steps >> 1]]
+    weights *= ~np.isin(graph.word[ends], graph.word[list(apart_from)])
+    order = np.argsort(-weights, kind="stable")
+    _, firsts, words = np.unique(graph.word[ends[order]], return_index=True, return_inverse=True)
+    totals = np.bincount(words, weights[order])
+    routes = []
+    for at in order[firsts[np.argsort(-totals, kind="stable")[:limit]]].tolist():
+        if weights[at]:
+            way, step = ways[origins[at]], int(steps[at])
+            onward = Route(way.start, (*way.steps, step), network.ends(step)[1], float(weights[at]))
+            routes.append(onward.reversed())
+    return routes
 
 
 def _offers(case: Case) -> Iterator[_Offer]:

@@ -181,12 +181,5 @@ def _cue_lemmas(cues: str) -> frozenset[str]:
     return frozenset(english.lemma(word) for word in words if word not in _MUTE or len(words) == 1)
 
 
-def direct_answers(findings: list[Finding]) -> list[float]:
-    """The directness of an option's best public fact, and of the best of the user's own."""
-    # A fact about the thing itself is stronger than an inherited one, so it overrides it.
-    sides = ([f.directness for f in findings if f.is_own == own] for own in (False, True))
-    return [max(side, key=abs, default=0) for side in sides]
-
-
 def _is_negated(words: Sequence[str], mention: set[int]) -> bool:
     return len(set(english.denials(words)) - mention) % 2 == 1

@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+from numpy.typing import NDArray
+
 _Z_95 = 1.96
 
 
@@ -17,6 +20,12 @@ def gain_interval(fixed: int, broken: int, examples: int) -> tuple[float, float]
     margin = _Z_95 * math.sqrt(up + down - (up - down) ** 2 / total) / total
     gain = (up - down) / total
     return max(-1, gain - margin), min(1, gain + margin)
+
+
+def mean_interval(differences: NDArray[np.float64]) -> tuple[float, tuple[float, float]]:
+    mean = float(differences.mean())
+    margin = _Z_95 * float(differences.std(ddof=1)) / math.sqrt(len(differences))
+    return mean, (mean - margin, mean + margin)
 
 
 def mcnemar(fixed: int, broken: int) -> float:

@@ -41,8 +41,6 @@ def answer_from(
     evidence: Sequence[list[Path]],
 ) -> Answer:
     """`logits` are those with the graph, and those without."""
-    if not texts:
-        return Answer(question, None, [])
     chances, chances_alone = (np.exp(log_softmax(each)).tolist() for each in logits)
     options = list(map(Option, texts, chances, chances_alone, evidence, strict=True))
     return Answer(question, texts[likeliest(texts, chances)], options)

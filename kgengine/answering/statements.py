@@ -1,6 +1,6 @@
 """What the graph says of a statement: its claims are read off its words, and each is proved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
@@ -10,11 +10,12 @@ import polars as pl
 
 from kgengine import english, relations
 from kgengine.answering.denial import denial
-from kgengine.answering.inquiry import Inquiry, Target, cue_lemmas
+from kgengine.answering.inquiry import Finding, Inquiry, Target, cue_lemmas
 from kgengine.engine import Engine
 from kgengine.inference.proof import SUPPORTED, UNKNOWN, prove
 from kgengine.matching.mentions import Mention, Passage, find_mentions
 from kgengine.paths.wording import Path, distinct_paths
+from kgengine.question import Question
 from kgengine.relations import IS_A, KINDS, Relation
 from kgengine.scoring.texts import as_sentence
 from kgloaders.catalog import OWN_SOURCES
@@ -57,22 +58,15 @@ def is_own(path: Path) -> bool:
     return any(source in OWN_SOURCES for edge in path.edges for source in edge.sources)
 
 
-def bearings(statements: Sequence[str], engine: Engine) -> list[Bearing]:
-    passages = find_mentions(statements, engine.matcher)
-    pairs = [_pairs(passage) for passage in passages]
-    ends = [(first.ends, second.ends) for of_passage in pairs for first, second in of_passage]
-    routes = iter(engine.search.routes(ends, 1, 1))
-    found = []
-    for passage, of_passage in zip(passages, pairs, strict=True):
-        inquiry, proofs, alternatives, reasons = Inquiry(passage, engine.graph), [], [], {}
-        joining = [
-            route._replace(
-                score=inquiry.judge(route, first, Target(1, False, second.degree)).association
-            )
-            for first, second in of_passage
-            for route in next(routes)
-        ]
-        for pair in of_passage:
+def bearings(questions: Iterable[Question], engine: Engine) -> dict[str, Bearing]:
+    """By text, for the statements and reasons of some questions."""
+    statements = dict.fromkeys(text for q in questions for text in (q.text, *q.options) if text)
+    passages, found = find_mentions(list(statements), engine.matcher), {}
+    for passage, findings in zip(passages, inner_findings(passages, engine, 1, 1), strict=True):
+        proofs: list[Path] = []
+        alternatives, reasons = [], dict[str, str]()
+        joining = [finding.route._replace(score=finding.association) for finding in findings]
+        for pair in _pairs(passage):
             for assertion in _assertions(passage, *pair, engine):
                 proved = _proved(passage, assertion, engine)
                 others = [] if proved else _alternatives(assertion, engine)
@@ -83,8 +77,24 @@ def bearings(statements: Sequence[str], engine: Engine) -> list[Bearing]:
         strongest = sorted((route for route in joining if route.score), key=lambda r: -r.score)
         proofs.sort(key=lambda path: -abs(path.score))
         associations = distinct_paths(strongest, engine.network, None)
-        found.append(Bearing(proofs, associations, alternatives, reasons))
+        found[passage.text] = Bearing(proofs, associations, alternatives, reasons)
     return found
+
+
+def inner_findings(
+    statements: Sequence[Passage], engine: Engine, hops: int, limit: int
+) -> Iterator[list[Finding]]:
+    """For each statement, up to `limit` routes between each two of its phrases."""
+    pairs = [_pairs(passage) for passage in statements]
+    ends = [(first.ends, second.ends) for of_passage in pairs for first, second in of_passage]
+    routes = iter(engine.search.routes(ends, hops, limit))
+    for passage, of_passage in zip(statements, pairs, strict=True):
+        inquiry = Inquiry(passage, engine.graph)
+        yield [
+            inquiry.judge(route, first, Target(1, False, second.degree))
+            for first, second in of_passage
+            for route in next(routes)
+        ]
 
 
 def _pairs(passage: Passage) -> list[tuple[Mention, Mention]]:

@@ -1,6 +1,6 @@
 """`check` and `explain`: a model's opinion of statements, with what the graph proves of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -18,20 +18,44 @@ _PUBLIC_PROOF, _OWN_PROOF, _ASSOCIATION = 5.0, 12.0, 5.0
 _LEAST_FOR_A_REASON = 0.4
 
 
-def judged(question: Question, opinion: Reals, found: Mapping[str, Bearing]) -> Answer:
-    """`found` has the bearing of the question's text and of each option."""
-    effects = [_effects(found[option]) for option in question.options]
+def judged(
+    question: Question,
+    opinion: Reals,
+    found: Mapping[str, Bearing],
+    learned: tuple[Reals, list[list[Path]]] | None = None,
+) -> Answer:
+    """`found` has the bearing of the question's text and of each option.
+
+    `learned` is what a trained module adds to each option, and by which paths. It takes the place
+    of the public facts.
+    """
+    paths = effects(question, found)
+    if learned:
+        paths = [[path for path in each if is_own(path)] for each in paths]
+    added = np.array([sum(path.score for path in each) for each in paths], np.float64)
+    if learned:
+        added += learned[0]
+        paths = [own + others for own, others in zip(paths, learned[1], strict=True)]
+    paths = [sorted(each, key=lambda path: -abs(path.score)) for each in paths]
+    text, options = question.text, question.options
     if question.is_alone:
         # Each side shows what speaks for it.
-        (paths,), logits = effects, np.array([opinion[0], 0])
-        sides = [_turned([p for p in paths if p.score < 0]), [p for p in paths if p.score > 0]]
-        return _answer(question.options[0], [NONSENSE, SENSE], logits, sides)
+        text, options = options[0], [NONSENSE, SENSE]
+        opinion, added = np.append(opinion, 0), np.append(added, 0)
+        paths = [[p for p in side if p.score > 0] for side in (paths[0], _turned(paths[0]))]
+    answer = answer_from(text, options, (opinion + added, opinion), paths)
+    # With no model and no fact, any answer would be a guess.
+    return answer if opinion.any() or added.any() else replace(answer, answer=None)
+
+
+def effects(question: Question, found: Mapping[str, Bearing]) -> list[list[Path]]:
+    """For each option, the paths that count, each with what it adds to the option's logit."""
+    sensible = [_effects(found[option]) for option in question.options]
     if question.task == CHECK:
-        return _answer("", question.options, opinion, list(map(_turned, effects)))
+        return list(map(_turned, sensible))
     # A reason that is true may still be beside the point.
     telling = {path.text for path in _reasons(found[question.text])}
-    relevant = [[p for p in paths if p.score < 0 or p.text in telling] for paths in effects]
-    return _answer(question.text, question.options, opinion, relevant)
+    return [[p for p in paths if p.score < 0 or p.text in telling] for paths in sensible]
 
 
 def written(question: Question, by_model: str | None, bearing: Bearing) -> Answer:
@@ -66,11 +90,3 @@ def _effects(bearing: Bearing) -> list[Path]:
 
 def _turned(paths: list[Path]) -> list[Path]:
     return [replace(path, score=-path.score) for path in paths]
-
-
-def _answer(text: str, options: Sequence[str], opinion: Reals, paths: list[list[Path]]) -> Answer:
-    added = np.array([sum(path.score for path in each) for each in paths])
-    shown = [sorted(each, key=lambda path: -abs(path.score)) for each in paths]
-    answer = answer_from(text, options, (opinion + added, opinion), shown)
-    # With no model and no fact, any answer would be a guess.
-    return answer if opinion.any() or added.any() else replace(answer, answer=None)

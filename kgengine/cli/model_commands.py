@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ import kgengine
 from kgengine.cli import arguments as shared
 from kgengine.cli import model_reports, reports
 from kgengine.cli.arguments import Many
-from kgengine.scoring.methods import DEFAULT_MODEL, METHODS
+from kgengine.scoring.methods import DEFAULT_MODEL, INJECTIONS, METHODS
 from kgengine.training.settings import Settings
 
 if TYPE_CHECKING:
@@ -87,16 +88,30 @@ def explain(statement: str, option: Many, graph: str | None, json: bool, **how: 
     type=shared.PATH,
     help="Write each prediction: as JSON Lines, or for ComVE in the competition's format.",
 )
+@click.option("--ablate", is_flag=True, help="Score again with parts of the graph taken away.")
+@click.option("--plot", type=shared.PATH, help="The ablation's picture. Default: ablation.png.")
+@click.option("--train", type=shared.PATH, help="The model's training data, if it has moved.")
 @_model
 @_method
 @shared.graph
 @shared.json
-def evaluate(data: Path, graph: str | None, json: bool, **how: Any) -> None:
+def evaluate(data: Path, graph: str | None, json: bool, ablate: bool, **how: Any) -> None:
     """Score labelled questions, with and without the graph.
 
     DATA is a benchmark as published, a set from synth, or your own JSON Lines or CSV.
     """
-    result = kgengine.open(graph).evaluate(data, **how)
+    for unused in ("predictions",) if ablate else ("plot", "train"):
+        if how.pop(unused):
+            raise click.UsageError(f"--{unused} {'excludes' if ablate else 'needs'} --ablate.")
+    opened = kgengine.open(graph)
+    if ablate:
+        names = (Path(f"ablation{f'-{at}' * (at > 1)}.png") for at in count(1))
+        how["plot"] = how["plot"] or next(name for name in names if not name.exists())
+        study = opened.ablate(data, **how)
+        print(f"Drew {how['plot']}", file=sys.stderr)
+        print(reports.as_json(study) if json else model_reports.ablation(study))
+        return
+    result = opened.evaluate(data, **how)
     figures = {name: value for name, value in vars(result).items() if name != "predictions"}
     print(reports.as_json(figures) if json else model_reports.evaluation(result))
 
@@ -113,6 +128,13 @@ def evaluate(data: Path, graph: str | None, json: bool, **how: Any) -> None:
 @click.option("--learning-rate", type=float, help="Default: one that suits the model.")
 @click.option("--lora", default=0, metavar="RANK", help="Train adapters of this rank.")
 @click.option("--freeze", default=0, metavar="N", help="Leave the lowest N layers as they are.")
+@click.option(
+    "--inject",
+    type=click.Choice(INJECTIONS, case_sensitive=False),
+    help="Add a module that learns to use the graph's evidence.",
+)
+@click.option("--frozen", is_flag=True, help="Train only the module, on cached states: minutes.")
+@shared.graph
 @click.option("--dropout/--no-dropout", default=Settings.dropout)
 @click.option("--assess-every", type=int, metavar="STEPS", help="Default: twice an epoch.")
 @click.option("--patience", default=Settings.patience, help="Assessments without a new best.")

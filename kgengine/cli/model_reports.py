@@ -8,6 +8,7 @@ from kgengine.cli.reports import path_line
 from kgengine.cli.rows import printable
 
 if TYPE_CHECKING:
+    from kgengine.ablation.study import Ablation
     from kgengine.answering.evaluation import Evaluation, WritingEvaluation
     from kgengine.answering.results import Answer
     from kgengine.scoring.card import Card
@@ -79,6 +80,26 @@ def evaluation(result: Evaluation | WritingEvaluation) -> str:
         f"{result.fixed} fixed, {result.broken} broken, p = {result.p_value:.2g})\n"
         f"Calibration error  {100 * result.calibration_error:.1f} points"
     )
+
+
+def ablation(result: Ablation) -> str:
+    def points(value: float, interval: tuple[float, float]) -> str:
+        return "{:+5.1f} ({:+5.1f} to {:+5.1f})".format(*(100 * e for e in (value, *interval)))
+
+    lines = [f"{'':24}{'Accuracy':10}{'Seeds':18}{'Above no graph':25}Below the full system"]
+    for row in result.conditions:
+        seeds = " ".join(f"{100 * each:5.1f}" for each in row.by_seed)
+        lines.append(
+            f"{row.name:24}{row.accuracy:6.1%}   {seeds}  "
+            f"{points(row.gain, row.gain_interval)}   {points(row.loss, row.loss_interval)}"
+        )
+    lines += ["", f"{result.examples:,} questions. Differences are points, with 95% intervals."]
+    if result.top_path_drop is not None and result.random_path_drop is not None:
+        lines.append(
+            f"The answer's probability falls by {100 * result.top_path_drop:.1f} points without "
+            f"its top path, and by {100 * result.random_path_drop:.1f} without a random one."
+        )
+    return "\n".join(lines)
 
 
 def card(made: Card, out: Path) -> str:

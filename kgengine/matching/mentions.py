@@ -78,6 +78,10 @@ class Passage:
             for start, stop in pairwise(sorted({0, *self.breaks, *joints}))
         ]
 
+    def whole(self) -> list[Mention]:
+        """The mentions that take in every word."""
+        return [mention for mention in self.mentions if len(mention.span) == len(self.words)]
+
     def clause_of(self, mention: Mention) -> tuple[int, int]:
         return next(clause for clause in self.clauses() if mention.start < clause[1])
 

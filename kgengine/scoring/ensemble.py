@@ -48,6 +48,10 @@ class Panel(NamedTuple):
     calibrations: dict[str, Calibration]
     """By task."""
 
+    @property
+    def injects(self) -> bool:
+        return any(seat.method.injects for seat in self.seats)
+
 
 def named(models: Models, methods: Methods) -> list[tuple[str, Method | None]]:
     """Each model with its method. One method goes for all models, and one model for all methods."""
@@ -72,12 +76,20 @@ def panel_of(name: str, method: Method | None) -> Panel:
         ]
         found = card.held_out.calibration
         return Panel(name, seats, dict.fromkeys(card.tasks, found) if found else {})
-    if card and not card.base_model:
+    if card and (not card.base_model or parse_method(card.members[0].method).injects):
         raise InputError(f"{name} names its own models and methods. Give it with no method.")
     from kgengine.scoring.loading import usual_method
 
     method = method or usual_method(name)
     return Panel(name, [Seat(name, method)], _built_in().get(name, {}).get(str(method), {}))
+
+
+def injecting(models: Models, methods: Methods) -> Panel | None:
+    """The model, if it is the only one named and has a trained module."""
+    (name, method), *others = named(models, methods)
+    if others or not read_card(name):
+        return None
+    return panel if (panel := panel_of(name, method)).injects else None
 
 
 def logits(questions: Sequence[Question], models: Models, methods: Methods) -> list[Scores]:
@@ -86,7 +98,7 @@ def logits(questions: Sequence[Question], models: Models, methods: Methods) -> l
     A lone statement gets its log-odds of being against common sense.
     """
     panels = [panel_of(*each) for each in named(models, methods)]
-    scales = [[_calibration(panel, question) for question in questions] for panel in panels]
+    scales = [[calibration_of(panel, question) for question in questions] for panel in panels]
     for panel in panels:
         if tasks := {question.task for question in questions} - panel.calibrations.keys():
             _say_uncalibrated(panel.name, " and ".join(sorted(tasks)))
@@ -143,11 +155,16 @@ def _tables(seats: list[Seat], questions: Sequence[Question]) -> list[Scores]:
 def _scoring(seat: Seat) -> Seat:
     if seat.method.name in (WRITER, GRAPH, COPY):
         raise InputError(f"The method {seat.method} of '{seat.model}' does not score options.")
+    if seat.method.injects:
+        raise InputError(
+            f"A model with a module is used alone, as `train --inject` left it. '{seat.model}' "
+            "cannot be calibrated again, be part of an ensemble, or take a module untrained."
+        )
     return seat
 
 
-def _calibration(panel: Panel, question: Question) -> list[float]:
-    """A weight for each seat, then a constant."""
+def calibration_of(panel: Panel, question: Question) -> list[float]:
+    """A weight for each seat and for a module, then a constant."""
     found = panel.calibrations.get(question.task)
     if found and not question.is_alone:
         return [*found.weights, 0]
@@ -159,7 +176,7 @@ def _calibration(panel: Panel, question: Question) -> list[float]:
             f"The model '{panel.name}' has no threshold for a lone statement. Give two or more "
             "to compare, or set one on pairs of statements with `kgengine calibrate`."
         )
-    return [*[1 / len(panel.seats)] * len(panel.seats), 0]
+    return [*[1 / len(panel.seats)] * len(panel.seats), *[1] * panel.injects, 0]
 
 
 @cache

@@ -31,6 +31,7 @@ _CLASSES = {
 METHODS = (*_CLASSES, GRAPH, COPY)
 NORMALISATIONS = ("sum", "mean", "perplexity")
 NO_PERIOD = "no-period"
+ATTENTION, RELATIONAL, COUNTER = INJECTIONS = ("attention", "relational", "counter")
 
 
 class Method(NamedTuple):
@@ -40,8 +41,12 @@ class Method(NamedTuple):
     def __str__(self) -> str:
         return self.name + f":{','.join(self.variants)}" * bool(self.variants)
 
+    @property
+    def injects(self) -> bool:
+        return self.name == CHOICE and bool(self.variants)
+
     def model_class(self) -> Any:
-        module, _, name = _CLASSES[self.name].partition(".")
+        module, name = ("injected.Injected" if self.injects else _CLASSES[self.name]).split(".")
         return getattr(import_module(f"kgengine.scoring.{module}"), name)
 
 
@@ -49,10 +54,12 @@ def parse_method(text: str) -> Method:
     name, *variants = text.lower().replace(":", " ").replace(",", " ").split() or [""]
     if name not in METHODS:
         raise InputError(f"There is no method {text!r}. Choose from: {', '.join(METHODS)}.")
+    if name == CHOICE and len(variants) == 1 and variants[0] in INJECTIONS:
+        return Method(name, tuple(variants))
     allowed = {*NORMALISATIONS, NO_PERIOD} if name in (MASKED, CAUSAL) else set()
     if not allowed.issuperset(variants) or len(set(variants) & set(NORMALISATIONS)) > 1:
         raise InputError(
-            f"There is no method {text!r}. Only {MASKED} and {CAUSAL} have variants: "
+            f"There is no method {text!r}. {MASKED} and {CAUSAL} have variants: "
             f"one of {', '.join(NORMALISATIONS)}, and {NO_PERIOD}."
         )
     return Method(name, tuple(sorted(variants)))

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import torch
@@ -33,6 +34,10 @@ class Model(torch.nn.Module, ABC):
     @classmethod
     def auto_class_for(cls, config: Any) -> str:
         return cls.auto_class
+
+    def save(self, folder: Path) -> None:
+        self.network.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
 
     def finalise(self, device: torch.device) -> Self:
         """From here on it is used, and not trained."""

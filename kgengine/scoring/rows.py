@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from kgengine.injection.evidence import Evidence
 from kgengine.question import Question
 
 IGNORED = -100
@@ -29,6 +30,8 @@ class Example(NamedTuple):
     question: Question
     parts: list[list[Row]]
     """The rows of each option, or of each order of the options."""
+    evidence: Sequence[Evidence] = ()
+    """For each option, where the model reads the graph."""
 
     @property
     def rows(self) -> list[Row]:

@@ -55,12 +55,15 @@ class Scorer(Model):
         return [self.combine(e, [next(parts) for _ in e.parts]) for e in examples]
 
     def forward(self, examples: Sequence[Example]) -> torch.Tensor:
-        losses = []
-        for (question, _), scores in zip(examples, self.scores(examples), strict=True):
-            losses.append(-scores.log_softmax(0)[question.label])
-            if question.task == CHECK:
-                losses.append(self.loss_alone(scores, question.label or 0))
+        scores = zip(examples, self.scores(examples), strict=True)
+        losses = [self.loss(example.question, each) for example, each in scores]
         return torch.stack(losses).sum().to(self.device)
+
+    def loss(self, question: Question, scores: torch.Tensor) -> torch.Tensor:
+        loss = -scores.log_softmax(0)[question.label]
+        if question.task == CHECK:
+            return loss + self.loss_alone(scores, question.label or 0)
+        return loss
 
     def loss_alone(self, scores: torch.Tensor, label: int) -> torch.Tensor:
         """What teaches a model to judge a statement that has no other beside it."""
@@ -77,14 +80,12 @@ class Scorer(Model):
                 found += self._checked_scores(chunk, done)
         return found
 
+    def alone(self, example: Example) -> list[Example]:
+        return list(map(self.encode, calibration.lone_statements([example.question])))
+
     def outcomes(self, examples: Sequence[Example]) -> list[tuple[Scores, list[Scores]]]:
         """The scores of each, and those of its statements alone."""
-        alone = [
-            list(map(self.encode, calibration.lone_statements([example.question])))
-            if self.judges_alone
-            else []
-            for example in examples
-        ]
+        alone = [self.alone(example) if self.judges_alone else [] for example in examples]
         scores = self._checked_scores([*examples, *chain.from_iterable(alone)])
         rest = iter(scores[len(examples) :])
         return [
@@ -94,17 +95,20 @@ class Scorer(Model):
     def assess(self, examples: Sequence[Example], outcomes: Sequence[Any]) -> Assessment:
         return calibration.assess(
             [example.question for example in examples],
-            [scores[:, None] for scores, _ in outcomes],
-            [scores[:, None] for _, alone in outcomes for scores in alone],
+            [scores.reshape(len(scores), -1) for scores, _ in outcomes],
+            [scores.reshape(1, -1) for _, alone in outcomes for scores in alone],
         )
 
     @torch.inference_mode()
     def _checked_scores(self, examples: Sequence[Example], report: Report = None) -> list[Scores]:
         with _ONE_AT_A_TIME:
             scores = [each.double().numpy() for each in self.scores(examples, report)]
+        self.check_numbers(scores)
+        return scores
+
+    def check_numbers(self, scores: Sequence[Scores]) -> None:
         if not all(np.isfinite(each).all() for each in scores):
             raise InputError(f"The scores of '{self.pretrained.name}' are not numbers.")
-        return scores
 
 
 def _report(report: Callable[[int], None], start: int, count: int, share: float) -> None:

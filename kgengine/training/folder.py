@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -22,9 +23,13 @@ with needs_extra("neural"):
     import torch
 
     from kgengine.scoring import pretrained
+    from kgengine.scoring.rows import Example
     from kgengine.training import parameters
     from kgengine.training.curve import draw_curve
     from kgengine.training.loop import Run, start_accelerator
+
+if TYPE_CHECKING:
+    from kgengine.engine import Engine
 
 logger = logging.getLogger(__name__)
 
@@ -40,19 +45,25 @@ def train(
     base: str,
     method: Method,
     settings: Settings,
+    engine: Engine | None = None,
 ) -> Card:
-    """With nothing `held_out`, a slice of the questions is."""
+    """With nothing `held_out`, a slice of the questions is. A module needs the `engine`."""
     questions, held_out = split(questions, held_out, settings)
     accelerator = start_accelerator()
     torch.manual_seed(settings.seed)
     model = method.model_class().load(base, method.variants, torch.float32)
     examples, unseen = ([model.encode(q) for q in each] for each in (questions, held_out))
+    fingerprints = {file.graph_fingerprint for file in data} - {None}
+    if engine:
+        examples, unseen = (with_evidence(each, engine) for each in (examples, unseen))
+        fingerprints = {engine.snapshot.manifest.fingerprint}
     parameters.check_layers(model, settings)
     rate = parameters.learning_rate(model, settings)
     settings = replace(settings, learning_rate=rate)
     merge_adapters = parameters.add_adapters(model, settings)
     run = Run(model, parameters.rates(model, settings, rate), settings, accelerator)
-    recipe = msgspec.json.encode([base, method, settings, questions, held_out])
+    fingerprint = fingerprints.pop() if len(fingerprints) == 1 else None
+    recipe = msgspec.json.encode([base, method, settings, questions, held_out, fingerprint])
 
     is_main = accelerator.is_main_process
     with new_model_folder(out) if is_main else nullcontext():
@@ -62,8 +73,10 @@ def train(
                 f"{accelerator.num_processes} x {accelerator.device.type}, "
                 f"{'bf16' if pretrained.has_bf16() else 'fp32'}."
             )
+        if settings.frozen:
+            with accelerator.autocast():
+                model.freeze([*examples, *unseen])
         progress = run.fit(examples, unseen, out / CHECKPOINT, hashlib.sha256(recipe).hexdigest())
-        fingerprints = {file.graph_fingerprint for file in data} - {None}
         card = Card(
             made_by=f"kgengine {kgengine.__version__}",
             members=[Member(".", str(method))],
@@ -71,7 +84,7 @@ def train(
             held_out=progress.best.held_out,
             held_out_questions=len(unseen),
             data=data,
-            graph_fingerprint=fingerprints.pop() if len(fingerprints) == 1 else None,
+            graph_fingerprint=fingerprint,
             base_model=base,
             settings=asdict(settings)
             | {"processes": accelerator.num_processes, "precision": accelerator.mixed_precision},
@@ -79,12 +92,18 @@ def train(
         )
         if is_main:
             merge_adapters()
-            model.network.save_pretrained(out)
-            model.tokenizer.save_pretrained(out)
+            model.save(out)
             draw_curve(progress.history, progress.best, out / CURVE)
             write_card(out, card)
     accelerator.wait_for_everyone()
     return card
+
+
+def with_evidence(examples: Sequence[Example], engine: Engine, **how: Any) -> list[Example]:
+    from kgengine.injection.retrieval import retrieve
+
+    evidence = retrieve([example.question for example in examples], engine, **how)
+    return [e._replace(evidence=found) for e, found in zip(examples, evidence, strict=True)]
 
 
 def split(

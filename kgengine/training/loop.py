@@ -60,8 +60,14 @@ class Run:
     """Trains the parameters that have a rate, and leaves them at their best point."""
 
     def __init__(
-        self, model: Model, rates: dict[str, float], settings: Settings, accelerator: Accelerator
+        self,
+        model: Model,
+        rates: dict[str, float],
+        settings: Settings,
+        accelerator: Accelerator,
+        log_level: int = logging.INFO,
     ) -> None:
+        self._log_level = log_level
         self._model, self._settings, self._accelerator = model, settings, accelerator
         model.to(accelerator.device)
         for name, parameter in model.named_parameters():
@@ -151,9 +157,10 @@ class Run:
             self._best = {name: each.detach().clone() for name, each in self._trained.items()}
         if accelerator.is_main_process:
             accuracy = "" if found.accuracy is None else f", accuracy {found.accuracy:.1%}"
-            logger.info(
+            logger.log(
+                self._log_level,
                 f"Step {point.step:,} of {steps:,}: training loss {point.training_loss:.3f}; "
-                f"held-out loss {found.loss:.3f}{accuracy}"
+                f"held-out loss {found.loss:.3f}{accuracy}",
             )
 
     def _save(self, file: Path, progress: Progress) -> None:

@@ -15,12 +15,12 @@ _LAYER = re.compile(r"\.(?:layer|layers|h|block|albert_layer_groups)\.(\d+)\.")
 _RATE, _RATE_IF_LARGE, _RATE_FOR_T5, _RATE_FOR_LORA = 3e-5, 1.5e-5, 2e-4, 3e-4
 _LARGE = 250_000_000
 # A new head starts from noise, and has further to go.
-_RATE_FOR_HEAD = 3e-4
+_RATE_FOR_HEAD, _RATE_FOR_MODULE = 3e-4, 1e-3
 
 
 def learning_rate(model: Model, settings: Settings) -> float:
-    if settings.learning_rate or settings.lora:
-        return settings.learning_rate or _RATE_FOR_LORA
+    if settings.learning_rate or settings.lora or settings.frozen:
+        return settings.learning_rate or (_RATE_FOR_LORA if settings.lora else _RATE_FOR_MODULE)
     if "t5" in model.network.config.model_type:
         return _RATE_FOR_T5
     return _RATE_IF_LARGE if model.network.num_parameters() > _LARGE else _RATE
@@ -56,7 +56,10 @@ def add_adapters(model: Model, settings: Settings) -> Callable[[], None]:
 
 def rates(model: Model, settings: Settings, rate: float) -> dict[str, float]:
     """Embeddings are never trained: few of their rows meet the data, but each costs every step."""
-    chosen = {}
+    added = [name for name, _ in model.named_parameters() if name.startswith("added.")]
+    if settings.frozen:
+        return dict.fromkeys(added, rate)
+    chosen = {name: max(rate, _RATE_FOR_MODULE) for name in added if ".probe." not in name}
     for name, _ in model.network.named_parameters():
         if name in model.pretrained.untrained:
             chosen[f"network.{name}"] = max(rate, _RATE_FOR_HEAD)

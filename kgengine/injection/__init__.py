@@ -1,0 +1,1 @@
+"""Evidence as numbers, and the networks that put it beside a language model."""
