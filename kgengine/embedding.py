@@ -20,6 +20,8 @@ _EXPORT = ("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 _MAX_TOKENS = 256
 _BATCH_TOKENS = 512
 _CHUNK = 8192
+_MOST_KEPT = 100_000
+_kept: dict[str, NDArray[np.float16] | None] = {}
 
 
 class _Encoder:
@@ -88,6 +90,17 @@ def by_text(texts: Iterable[str]) -> dict[str, Vectors]:
     """A text that recurs is embedded once."""
     distinct = list(dict.fromkeys(texts))
     return dict(zip(distinct, embed(distinct), strict=True))
+
+
+def recall(texts: Sequence[str]) -> NDArray[np.float16]:
+    """The same few thousand labels come up in question after question, so they are kept."""
+    found = {text: _kept.get(text) for text in texts}
+    new = [text for text, vector in found.items() if vector is None]
+    found.update(zip(new, embed(new).astype(np.float16), strict=True))
+    if len(_kept) > _MOST_KEPT:
+        _kept.clear()
+    _kept.update((text, found[text]) for text in new[:_MOST_KEPT])
+    return np.array([found[text] for text in texts], np.float16).reshape(-1, DIMENSIONS)
 
 
 def similarities(text: str, others: Sequence[str]) -> Vectors:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import numpy as np
+
 from kgengine import english
 from kgengine.graph.adjacency import Adjacency
 from kgengine.graph.network import Route
@@ -24,6 +26,8 @@ _SAY_WHAT_IT_IS = ("IsA", "InstanceOf", "DefinedAs")
 _EMPTY = ("go", "visit", "people", "person")
 _OTHER_DIRECTION = 0.5
 _UNKNOWN_TO_THE_READER = 0.75
+# Where a snerk is found does not say where the food that it eats is found.
+_IF_A_STEP_IS_SKIPPED = 0.5
 # A fact of these kinds says that two things differ, unless that is what was asked.
 _CONTRASTS = ("Antonym", "DistinctFrom")
 # A word with many facts has some about anything.
@@ -73,6 +77,7 @@ class Inquiry:
         self.lemmas = list(map(english.lemma, question.words))
         self._content = {at for at in question.content if self.lemmas[at] not in _EMPTY}
         self._cues: dict[tuple[str, bool], set[int]] = {}
+        self._cues_by_node: dict[int, set[int]] = {}
 
     def subjects(self) -> list[Mention]:
         """The mentions that one fact could answer the whole question about."""
@@ -118,7 +123,9 @@ class Inquiry:
         cues = [self._cue_positions(*fact) - span for fact in chain]
         share = len(self._content & span.union(*cues)) / max(1, len(self._content))
         if is_own and self._is_own(mention):
-            share = max(share, _UNKNOWN_TO_THE_READER * all(cues[-1:]))
+            skips_a_step = self._cues_of_its_facts(mention).difference(span, *cues)
+            least = _IF_A_STEP_IS_SKIPPED if skips_a_step else _UNKNOWN_TO_THE_READER
+            share = max(share, least * all(cues[-1:]))
 
         fit = 1.0 if cues[-1] else _UNASKED_RELATION
         if len(chain) > 1:
@@ -141,6 +148,14 @@ class Inquiry:
 
     def _is_own(self, mention: Mention) -> bool:
         return self._graph.sources[mention.hits[0].node] in OWN_SOURCES
+
+    def _cues_of_its_facts(self, mention: Mention) -> set[int]:
+        if (node := mention.hits[0].node) not in self._cues_by_node:
+            _, edges, _ = self._graph.steps(np.array([node]))
+            relations = (self._graph.relations[at] for at in set(self._graph.relation[edges]))
+            cues = (self._cue_positions(relation, True) for relation in relations)
+            self._cues_by_node[node] = set().union(*cues)
+        return self._cues_by_node[node]
 
     def _cue_positions(self, relation: Relation, outward: bool) -> set[int]:
         key = relation.name, outward

@@ -51,8 +51,9 @@ def retrieve(
                 drafted.append((pivot, list(_drafts(task, case, pivot, engine, rows))))
             report(chunk.stop)
     vectors = np.zeros((len(rows), embedding.DIMENSIONS), np.float16)
-    vectors[1:] = embedding.embed(list(rows)[1:])
-    asked = embedding.by_text(text for pivot, _ in drafted for text in pivot.texts)
+    vectors[1:] = embedding.recall(list(rows)[1:])
+    texts = [text for pivot, _ in drafted for text in pivot.texts]
+    asked = dict(zip(texts, embedding.recall(texts).astype(np.float32), strict=True))
     for pivot, drafts in drafted:
         wanted = np.column_stack([pivot.rest_vector(asked), asked[pivot.question]])
         for draft in drafts:
