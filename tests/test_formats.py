@@ -4,11 +4,14 @@ import json
 import shutil
 
 import pytest
+import torch
 import transformers
 
 import kgengine
 from kgengine.datasets.files import read_questions
+from kgengine.injection.evidence import Feature, Slot
 from kgengine.scoring import ensemble
+from kgengine.scoring.injected import Injected
 from kgengine.scoring.loading import load_model
 from kgengine.scoring.methods import Method
 from support import DATA, contents, edge_ids
@@ -51,3 +54,12 @@ def test_stored_cards_make_models_of_weights_in_transformers_own_format(stored, 
         weights = card["held_out"]["calibration"]["weights"]
         expected = sum(weight * scores for weight, scores in zip(weights, raw, strict=False))
         assert ensemble.logits(pairs(1), tmp_path / name, None)[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("stored", sorted(FORMATS.glob("modules-*")), ids=lambda path: path.name)
+def test_a_stored_modules_weights_still_fit(stored, tmp_path):
+    layout, base = json.loads(stored.read_text()), tiny_model(tmp_path, "bert")
+    assert layout["inputs"] == [each.name for each in (*Feature, *Slot)]
+    for kind, shapes in layout["shapes"].items():
+        weights = Injected.load(base, [kind], torch.float32).added.state_dict()
+        assert {name: list(tensor.shape) for name, tensor in weights.items()} == shapes

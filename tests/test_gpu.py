@@ -5,9 +5,13 @@ import pytest
 import torch
 
 import kgengine
+from kgengine.scoring.injected import Injected
 from kgengine.scoring.loading import load_final, load_model
-from kgengine.scoring.methods import Method
-from tiny_models import FAMILY_OF, pairs, reasons, tiny_model
+from kgengine.scoring.methods import INJECTIONS, Method
+from kgengine.training import parameters
+from kgengine.training.loop import Run, start_accelerator
+from kgengine.training.settings import Settings
+from tiny_models import FAMILY_OF, pairs, random_evidence, reasons, tiny_model
 
 pytestmark = pytest.mark.gpu
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -40,6 +44,26 @@ def test_a_writer_learns_and_writes_on_a_gpu(tmp_path, family):
     writer = load_model(out, Method("writer"))
     assert writer.device.type == "cuda"
     assert all("is not food" in text for text in writer.write(reasons()))
+
+
+@needs_cuda
+@pytest.mark.parametrize("frozen", [False, True])
+@pytest.mark.parametrize("kind", INJECTIONS)
+def test_a_module_learns_on_a_gpu_and_weighs_there_as_on_the_cpu(tmp_path, kind, frozen):
+    model = Injected.load(tiny_model(tmp_path, "bert"), [kind], torch.float32)
+    examples = [
+        model.example(question, random_evidence([3 * (at == question.label) for at in (0, 1)], 0))
+        for question in pairs(64)
+    ]
+    settings = Settings(epochs=6, frozen=frozen, patience=99)
+    run = Run(model, parameters.rates(model, settings, 5e-3), settings, start_accelerator())
+    if frozen:
+        model.freeze(examples)
+    assert run.fit(examples, examples, tmp_path / "checkpoint", "").best.held_out.accuracy == 1
+    model.cache = None
+    on_gpu, on_cpu = (model.to(device).weigh(examples[:4]) for device in ("cuda", "cpu"))
+    for found, expected in zip(on_gpu, on_cpu, strict=True):
+        assert found.with_graph == pytest.approx(expected.with_graph, rel=0.05, abs=0.05)
 
 
 def test_faiss_searches_on_a_gpu(tmp_path):
