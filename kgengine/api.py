@@ -16,16 +16,15 @@ import msgspec
 from kgengine.asking import Asking
 from kgengine.cypher.embedded import EmbeddedStore
 from kgengine.cypher.result import Result
-from kgengine.errors import BuildError, InputError, within
+from kgengine.errors import BuildError, InputError
 from kgengine.graph import folder
 from kgengine.lookups import Lookups
-from kgengine.question import MAX_OPTIONS
 
 if TYPE_CHECKING:
     from kgengine.engine import Engine
     from kgengine.neo4j.push import PushReport
     from kgengine.remote import RemoteGraph
-    from kgengine.synthesis.training_set import TrainingSet
+    from kgengine.synthesis.card import TrainingSet
 
 type StrPath = str | os.PathLike[str]
 
@@ -60,36 +59,31 @@ class Queryable(ABC):
 
     def synth(
         self,
-        cypher: str,
+        cypher: str | None,
         out: StrPath,
         parameters: Mapping[str, Any] | None = None,
         *,
-        n: int | None = None,
-        options: int = 3,
-        seed: int = 0,
         include_offensive: bool = False,
         timeout: float = DEFAULT_TIMEOUT,
+        **recipe: Any,
     ) -> TrainingSet:
-        """Write up to `n` multiple-choice questions about the edges that a query returns."""
+        """Write questions about the edges that a query returns, or with None, the whole graph.
+
+        `recipe` takes the fields of `kgengine.synthesis.recipe.Recipe`.
+
+        >>> graph.synth(None, "mixed", n=10_000, style="chat", format="parquet")
+        """
+        from kgengine.synthesis.recipe import Recipe
         from kgengine.synthesis.training_set import check_destination, write_set
 
-        within(1, None, n=n)
-        within(0, None, seed=seed)
-        if not 2 <= options <= MAX_OPTIONS:
-            raise InputError(f"A question has from 2 to {MAX_OPTIONS} options, not {options}.")
-        check_destination(Path(out))
-        rows = self.query(cypher, parameters, timeout=timeout)
+        chosen = Recipe(**recipe)
+        check_destination(Path(out), chosen.format)
+        if cypher is None and parameters:
+            raise InputError("Parameters are for a query, and none is given.")
+        rows = None if cypher is None else self.query(cypher, parameters, timeout=timeout)
         with self._whole_graph() as graph:
-            return write_set(
-                Path(out),
-                rows,
-                graph._engine(include_offensive),
-                query=cypher,
-                parameters=parameters or {},
-                limit=n,
-                options=options,
-                seed=seed,
-            )
+            engine = graph._engine(include_offensive)
+            return write_set(Path(out), rows, engine, cypher, parameters or {}, chosen)
 
     @abstractmethod
     def close(self) -> None: ...

@@ -27,12 +27,15 @@ class Relation:
     cskg: str
     sentence: str
     """A fact in words, with {head} and {tail}."""
-    question: str
-    """The start of a sentence, with {head}, that the tail completes."""
     cues: str
     """Words that show that a question asks about this relation."""
     cues_for_head: str = ""
     """Words that show that a question names the tail, and asks for the head."""
+    forms: list[str] = field(default_factory=list)
+    """The grammatical forms that head and tail take in `questions` and `statements`."""
+    questions: list[str] = field(default_factory=list)
+    statements: list[str] = field(default_factory=list)
+    """The templates of `synth`. docs/training-sets.md explains them."""
     dimension: str = "rel-other"
     symmetric: bool = False
     opposite: str | None = None
@@ -62,7 +65,7 @@ def spelled_out(name: str) -> str:
 
 def _from_name(name: str) -> Relation:
     words = spelled_out(name)
-    return Relation(name, f"/r/{name}", f"{{head}} {words} {{tail}}", f"{{head}} {words}", words)
+    return Relation(name, f"/r/{name}", f"{{head}} {words} {{tail}}", words)
 
 
 @cache

@@ -1,6 +1,7 @@
 """The command group, and the commands that use a graph."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -8,6 +9,11 @@ import kgengine
 from kgengine.cli import arguments as shared
 from kgengine.cli import graph_commands, lookup_commands, model_commands, reports, rows
 from kgengine.cli.arguments import Many
+from kgengine.synthesis import recipe
+
+
+def _one_of(*choices: str) -> click.Choice[str]:
+    return click.Choice(choices, case_sensitive=False)
 
 
 @click.group(
@@ -53,6 +59,20 @@ def query(
 @click.option("-n", type=int, help="At most this many questions in all.")
 @click.option("--options", default=3, help="Options for each question.")
 @click.option("--seed", default=0)
+@click.option(
+    "--kind",
+    multiple=True,
+    type=_one_of(*recipe.KINDS, recipe.ALL),
+    help="Repeat it for several. Default: one-hop for a query, all for the whole graph.",
+)
+@click.option("--style", type=_one_of(*recipe.STYLES), default=recipe.Recipe.style)
+@click.option("--format", type=_one_of(*recipe.FORMATS), default=recipe.Recipe.format)
+@click.option("--difficulty", default=0.0, help="From 0 to 1: how like the answer the others are.")
+@click.option("--adversarial", is_flag=True, help="Drop the questions that a linear probe solves.")
+@click.option("--templates", type=shared.PATH, help="A TOML or JSON file of your own wordings.")
+@click.option("--exclude", multiple=True, type=shared.PATH, help="A benchmark to keep clear of.")
+@click.option("--generator", metavar="MODEL", help="A model that words the questions.")
+@click.option("--reader", metavar="MODEL", help="The model that must answer those back.")
 @shared.include_offensive
 @shared.neo4j
 @shared.database
@@ -62,31 +82,18 @@ def synth(
     cypher: str | None,
     file: Path | None,
     param: Many,
-    timeout: float,
     out: Path,
-    n: int | None,
-    options: int,
-    seed: int,
-    include_offensive: bool,
     neo4j: str | None,
     database: str | None,
     graph: str | None,
     json: bool,
+    **how: Any,
 ) -> None:
-    """Make multiple-choice questions from a query's edges.
+    """Make a training set from a query's edges, or with no query, from the whole graph.
 
     The query returns paths, edges, or the columns head, relation and tail (ids).
     """
-    text, parameters = shared.query_text(cypher, file), shared.parameter_values(param)
+    text = None if cypher is None and file is None else shared.query_text(cypher, file)
     with shared.store(graph, neo4j, database) as opened:
-        made = opened.synth(
-            text,
-            out,
-            parameters,
-            n=n,
-            options=options,
-            seed=seed,
-            include_offensive=include_offensive,
-            timeout=timeout,
-        )
+        made = opened.synth(text, out, shared.parameter_values(param), **how)
     print(reports.as_json(made) if json else reports.training_set(made, out))

@@ -12,7 +12,7 @@ from kgengine.relations import LINKS
 if TYPE_CHECKING:
     from kgengine.neo4j.push import PushReport
     from kgengine.paths.wording import Path as Evidence
-    from kgengine.synthesis.training_set import TrainingSet
+    from kgengine.synthesis.card import TrainingSet
 
 
 def as_json(value: object) -> str:

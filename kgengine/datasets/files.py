@@ -23,7 +23,7 @@ from kgloaders.files import InputFile, find_files
 type Data = str | os.PathLike[str] | Sequence[Question]
 
 TRAIN, DEV = ("train",), ("dev", "valid")
-_TABLES = (".jsonl", ".csv", ".tsv")
+_TABLES = (".jsonl", ".csv", ".tsv", ".parquet")
 _HOLDS_LABELS = re.compile(r"labels|answer|references")
 _COMVE_TASK = re.compile(r"task[abc]_")
 

@@ -1,4 +1,4 @@
-"""The records of a JSON Lines or CSV file, under plain field names."""
+"""The records of a JSON Lines, CSV or Parquet file, under plain field names."""
 
 import json
 import re
@@ -25,9 +25,23 @@ def field_name(written: str) -> str:
 
 
 def read_records(file: InputFile, is_header: Callable[[Iterable[str]], bool]) -> list[Record]:
+    if file.name.endswith(".parquet"):
+        return list(_parquet(file))
     if file.head().lstrip().startswith(("{", "[")) or file.name.endswith((".jsonl", ".json")):
         return list(_json_lines(file))
     return list(_table(file, is_header))
+
+
+def _parquet(file: InputFile) -> Iterator[Record]:
+    import pyarrow.parquet
+
+    try:
+        with file.open() as data:
+            rows = pyarrow.parquet.read_table(pyarrow.py_buffer(data.read())).to_pylist()
+    except pyarrow.ArrowException as error:
+        raise InputError(f"{file} is not Parquet: {error}") from error
+    for number, fields in enumerate(rows, 1):
+        yield Record({field_name(name): value for name, value in fields.items()}, file, number)
 
 
 def _json_lines(file: InputFile) -> Iterator[Record]:

@@ -86,9 +86,10 @@ class Reasoner:
         own = sorted(self._own_claims(nodes, wanted), key=lambda claim: -claim.route.score)
         return own + self._inferred(nodes, wanted, None)
 
-    def inferred(self, nodes: Sequence[int], ends: Collection[int]) -> list[Claim]:
-        """The claims that no single fact states, and that lead to one of the concepts `ends`."""
-        return self._inferred(nodes, {*self._topics.flat}, np.array(list(ends), np.int64))
+    def inferred(self, nodes: Sequence[int], ends: Collection[int] | None) -> list[Claim]:
+        """The claims that no single fact states, and that lead to one of `ends`, or anywhere."""
+        wanted = None if ends is None else np.array(list(ends), np.int64)
+        return self._inferred(nodes, {*self._topics.flat}, wanted)
 
     def _inferred(
         self, nodes: Sequence[int], topics: set[str], ends: Numbers | None

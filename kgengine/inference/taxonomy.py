@@ -53,6 +53,11 @@ class Taxonomy:
         self.breadth = self._rungs["breadth"]
         """For each concept, the number of concepts that are kinds of it, however far down."""
 
+    @property
+    def ladder(self) -> tuple[Numbers, Numbers]:
+        """The concepts just above each, as compressed sparse rows."""
+        return self._rungs["starts"], self._rungs["above"]
+
     def kinds_of(self, concepts: Numbers, levels: int = MAX_LEVELS) -> Kinds:
         rungs, count, size = self._rungs, len(concepts), len(self.network.concept)
         none, zeros = np.full(count, -1), np.zeros(count, np.int64)

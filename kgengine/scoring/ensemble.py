@@ -124,6 +124,13 @@ def reasons(questions: Sequence[Question], models: Models, methods: Methods) -> 
     return list(load_model(name, Method(WRITER)).write(questions))
 
 
+def completions(prompts: Sequence[str], model: Models) -> list[str]:
+    from kgengine.scoring.loading import load_model
+
+    ((name, _),) = named(model, None)
+    return list(load_model(name, Method(WRITER)).complete(prompts))
+
+
 def write_ensemble(
     questions: Sequence[Question], data: list[DataFile], out: Path, models: Models, methods: Methods
 ) -> Card:

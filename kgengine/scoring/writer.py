@@ -105,17 +105,31 @@ class Writer(Model):
     def write(self, questions: Sequence[Question]) -> list[str]:
         """For each, the likeliest reason that does more than repeat the statement."""
         prompts = [self.encode(question).rows[0].ids for question in questions]
-        reasons, done = [""] * len(questions), 0
-        with progress_bar("Writing", len(questions)) as report:
+        return [
+            next((text for text in found if not is_copy(text, question.text)), [*found, ""][0])
+            for question, found in zip(questions, self._candidates(prompts), strict=True)
+        ]
+
+    @torch.inference_mode()
+    def complete(self, texts: Sequence[str]) -> list[str]:
+        """For each, the likeliest sentence in reply."""
+        prompts = [
+            tuple(
+                self.tokenize(Question(text), text + "\nQuestion:" * self._is_causal)["input_ids"]
+            )
+            for text in texts
+        ]
+        return [[*found, ""][0] for found in self._candidates(prompts)]
+
+    def _candidates(self, prompts: list[tuple[int, ...]]) -> list[list[str]]:
+        found: dict[int, list[str]] = {}
+        with progress_bar("Writing", len(prompts)) as report:
             for batch in by_length(list(map(len, prompts)), self.device):
                 beams = self._beams([prompts[at] for at in batch])
                 for place, at in enumerate(batch):
-                    found = [text for text in beams[place * _BEAMS :][:_BEAMS] if text]
-                    new = [text for text in found if not is_copy(text, questions[at].text)]
-                    reasons[at] = [*new, *found, ""][0]
-                done += len(batch)
-                report(done)
-        return reasons
+                    found[at] = [text for text in beams[place * _BEAMS :][:_BEAMS] if text]
+                report(len(found))
+        return [found[at] for at in range(len(prompts))]
 
     def _beams(self, prompts: list[tuple[int, ...]]) -> list[str]:
         end = self.tokenizer.eos_token_id

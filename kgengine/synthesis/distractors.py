@@ -1,145 +1,185 @@
-"""Wrong options: tails of the same relation that the graph does not tie to the head or answer.
+"""Wrong options: other items' answers, which the graph does not support for this item.
 
-Everything is compared by label, so a fact about any sense of a word rules a candidate out.
+Answers are dealt out like cards, so each is a wrong option as often as it is right, and nothing
+about an option itself tells which it is.
 """
 
-from functools import lru_cache
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import polars as pl
 
-from kgengine import english
-from kgengine.graph.adjacency import Adjacency
 from kgengine.graph.arrays import Flags, Numbers
-from kgengine.inference.taxonomy import Taxonomy
+from kgengine.relations import HAS_SENSE
+from kgengine.synthesis.context import Context
+from kgengine.synthesis.facts import is_no_answer
+from kgengine.synthesis.items import ASKS_HEAD
 
-NO_ANSWER = r"^(none|n/?a)$|___"
-_ROUNDS = 8
-# Tails of the query's own rows look most like its answers. Later rounds use the whole graph.
-_ROUNDS_ON_OWN_ROWS = 3
-_ANCESTOR_LEVELS = 2
+_NEAR_ROUNDS, _DEALS, _DRAWS, _DRAWS_FROM_THE_GRAPH = 8, 5, 4, 12
+_MOST_TRIES = 20_000
+# An answer may be right so many times more than its turns as a wrong option would allow.
+_SLACK = 2
 
-
-def keywords_of(graph: Adjacency, nodes: Numbers) -> pl.Series:
-    """For each node, the lemmas of its label's content words."""
-    labels = graph.nodes["label"].gather(nodes)
-    distinct = labels.unique()
-    lemmas = pl.Series([_keywords(label) for label in distinct.to_list()], dtype=pl.String)
-    per_node = labels.replace_strict(distinct, lemmas, return_dtype=pl.String)
-    return per_node.str.extract_all(r"\S+")
+type Tries = tuple[Numbers, Numbers, Numbers]
+"""Items, the nodes offered to them, and what those are the right answer about."""
 
 
-@lru_cache(maxsize=1 << 20)
-def _keywords(label: str) -> str:
-    return " ".join(english.keywords(label))
+def with_answers(items: pl.DataFrame, context: Context) -> pl.DataFrame:
+    """With `answer`, `given` and `group`, whose answers suit each other's questions.
+
+    Items that cannot be worded well are left out, unless they are the user's own facts.
+    """
+    items = items.with_columns(
+        answer=pl.when(ASKS_HEAD).then("head").otherwise("tail"),
+        given=pl.when(ASKS_HEAD).then("tail").otherwise("head"),
+    )
+    relation = items["relation"].to_numpy()
+    head = context.phrases.of(items["head"].to_numpy(), relation, False)
+    tail = context.phrases.of(items["tail"].to_numpy(), relation, True)
+    second = (items[f"{end}2"].fill_null(items[end]).to_numpy() for end in ("tail", "relation"))
+    fits = (
+        head["fits"] & tail["fits"] & context.phrases.of(next(second), next(second), True)["fits"]
+    )
+    people = _people(tail["text"])
+    fits &= pl.Series(people & ~_people(head["text"]) == 0)
+    is_own = context.graph.is_own[items["edges"].list.last()]
+    items = items.with_columns(people=people)
+    items = context.without(items, "would not read well", ~fits.to_numpy() & ~is_own)
+    return items.with_columns(group=(pl.col("relation") * 2 + ASKS_HEAD) * 8 + pl.col("people"))
 
 
-def overlap(first: pl.Series, second: pl.Series) -> Flags:
-    return (first.list.set_intersection(second).list.len() > 0).to_numpy()
-
-
-class Chooser:
-    def __init__(
-        self, facts: pl.DataFrame, taxonomy: Taxonomy, count: int, rng: np.random.Generator
-    ) -> None:
-        self._graph, self._count, self._rng = taxonomy.network.graph, count, rng
-        self._own_edges = facts["edge"].to_numpy()
-        self._ties = _Ties(taxonomy)
-
-    def choose(self, facts: pl.DataFrame) -> pl.DataFrame:
-        """`edge` and a list of nodes in `distractors`, for the facts that have enough."""
-        chosen = pl.DataFrame(schema={"edge": pl.Int64, "node": pl.Int64, "meaning": pl.String})
-        waiting = facts
-        for attempt in range(_ROUNDS):
-            tries = waiting[np.repeat(np.arange(waiting.height), self._count + attempt**2)]
-            drawn = self._draw(tries["relation"].to_numpy(), attempt < _ROUNDS_ON_OWN_ROWS)
-            chosen = (
-                pl.concat([chosen, self._acceptable(tries, drawn)])
-                .unique(["edge", "meaning"], keep="first", maintain_order=True)
-                .filter(pl.int_range(pl.len()).over("edge") < self._count)
-            )
-            complete = chosen.filter(pl.len().over("edge") == self._count)
-            waiting = facts.join(complete, on="edge", how="anti", maintain_order="left")
-            if waiting.is_empty():
-                break
-        return complete.group_by("edge").agg(distractors="node")
-
-    def _draw(self, relations: Numbers, from_own_rows: bool) -> Numbers:
-        """A random edge of each relation. Edges are numbered in order of relation."""
-        codes = self._graph.relation[self._own_edges] if from_own_rows else self._graph.relation
-        wanted = relations.astype(codes.dtype)
-        places = self._rng.integers(codes.searchsorted(wanted), codes.searchsorted(wanted, "right"))
-        return np.asarray(self._own_edges[places] if from_own_rows else places)
-
-    def _acceptable(self, tries: pl.DataFrame, drawn: Numbers) -> pl.DataFrame:
-        graph = self._graph
-        head, answer = tries["head"].to_numpy(), tries["tail"].to_numpy()
-        other_head, candidate = graph.head[drawn], graph.tail[drawn].astype(np.int64)
-        lemmas = keywords_of(graph, np.concatenate([head, answer, other_head, candidate]))
-        of_head, of_answer, of_other_head, of_candidate = (
-            lemmas.slice(part * tries.height, tries.height) for part in range(4)
+class Dealer:
+    def __init__(self, items: pl.DataFrame, context: Context) -> None:
+        self._items, self._context, self._random = items, context, context.random
+        self._answer, self._given, self._group, self._relation, self._people = (
+            items[name].to_numpy() for name in ("answer", "given", "group", "relation", "people")
         )
-        labels = graph.nodes["label"].gather(candidate)
-        rejected = (
-            graph.is_hidden(drawn)
-            | overlap(of_head, of_other_head)
-            | overlap(of_head, of_candidate)
-            | overlap(of_answer, of_candidate)
-            | labels.str.contains(NO_ANSWER).to_numpy()
-            | self._ties.between(answer, candidate)
-            | self._ties.between_with_ancestors(head, candidate)
-        )
-        meaning = pl.when(pl.col("lemmas") == "").then("label").otherwise("lemmas")
-        return (
-            tries.select("edge", node=candidate, lemmas=of_candidate.list.join(" "), label=labels)
-            .filter(~rejected)
-            .select("edge", "node", meaning=meaning)
-        )
-
-
-class _Ties:
-    """Which labels the graph joins by any edge."""
-
-    def __init__(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy = taxonomy
-        self._graph = graph = taxonomy.network.graph
-        heads, tails = self._word(graph.head), self._word(graph.tail)
-        self._pairs = np.sort(_pair(heads, tails))
-        is_a = graph.of_relation(np.arange(len(heads)), "IsA")
-        self._parents = pl.DataFrame({"word": heads[is_a], "parent": tails[is_a]}).unique()
-
-    def _word(self, nodes: Numbers) -> Numbers:
-        return self._graph.word[nodes].astype(np.int64)
-
-    def between(self, nodes: Numbers, others: Numbers) -> Flags:
-        return self._tied(self._word(nodes), self._word(others))
-
-    def between_with_ancestors(self, nodes: Numbers, others: Numbers) -> Flags:
-        """With the kinds that `facts --inherit` trusts, and two levels of all the others."""
-        tied, other_words = self.between(nodes, others), self._word(others)
-        things = pl.DataFrame({"node": nodes.astype(np.int64)}).with_row_index()
-        distinct = things["node"].unique().to_numpy()
-        kinds = self._taxonomy.kinds_of(self._taxonomy.network.concept[distinct])
-        ancestors = [
-            pl.DataFrame({"node": distinct[kinds.origin], "word": self._word(kinds.concept)})
+        self._asks_head = items.select(ASKS_HEAD).to_series().to_numpy()
+        self._tail2, self._relation2 = items.select("tail2", "relation2").fill_null(-1).to_numpy().T
+        relations = context.graph.relations
+        codes = {relation.name: code for code, relation in enumerate(relations)}
+        self._likeness = codes.get("Synonym", codes.get("SimilarTo", codes.get(HAS_SENSE, 0)))
+        self._is_denial = np.array([r.negative and bool(r.opposite) for r in relations])[
+            self._relation
         ]
-        level = pl.DataFrame({"node": distinct, "word": self._word(distinct)})
-        for _ in range(_ANCESTOR_LEVELS):
-            level = level.join(self._parents, on="word").select("node", word="parent").unique()
-            ancestors.append(level)
-        pairs = things.join(pl.concat(ancestors).unique(), on="node")
-        rows = pairs["index"].to_numpy()
-        tied[rows[self._tied(pairs["word"].to_numpy(), other_words[rows])]] = True
-        return tied
+        self._opposite = np.array([codes.get(r.opposite or "", -1) for r in relations])[
+            self._relation
+        ]
 
-    def _tied(self, words: Numbers, others: Numbers) -> Flags:
-        pairs = _pair(words, others)
-        # Look-ups in order are several times as fast: they stay in the processor's cache.
-        order = pairs.argsort()
-        places = np.empty_like(order)
-        places[order] = self._pairs.searchsorted(pairs[order]).clip(max=len(self._pairs) - 1)
-        return np.asarray((self._pairs[places] == pairs) | (words == others))
+    def deal(self, count: int, near: Callable[[Numbers], Numbers] | None) -> pl.DataFrame:
+        """The items that get `count` wrong options, with them as the array `wrong`.
+
+        `near` draws, for some items, others whose answers are like theirs.
+        """
+        self._wrong = np.full((self._items.height, count), -1)
+        for slot in range(count):
+            self._waiting = np.flatnonzero((self._wrong[:, :slot] >= 0).all(1) & ~self._is_denial)
+            for items, nodes, about in self._rounds(near):
+                safe = np.flatnonzero(self._is_safe(items, nodes, about, slot))
+                self._wrong[items[safe], slot] = nodes[safe]
+                self._waiting = self._waiting[self._wrong[self._waiting, slot] < 0]
+                if not len(self._waiting):
+                    break
+        self._deal_affirmations()
+        dealt, lacks = self._items.with_columns(wrong=self._wrong), self._wrong[:, -1] < 0
+        dealt = self._context.without(dealt, "too few safe distractors", lacks)
+        return self._context.without(dealt, "answer is too seldom wrong", self._in_surplus(dealt))
+
+    def _deal_affirmations(self) -> None:
+        """There is no end to what a penguin cannot do, so a wrong option is something it can."""
+        context, graph, denials = (
+            self._context,
+            self._context.graph,
+            np.flatnonzero(self._is_denial),
+        )
+        origins, edges, nodes = graph.steps(self._given[denials])
+        items = denials[origins]
+        usable = graph.relation[edges] == self._opposite[items]
+        usable &= (graph.head[edges] == nodes) == self._asks_head[items]
+        items, nodes = items[usable], nodes[usable]
+        fits = context.phrases.of(nodes, self._relation[items], ~self._asks_head[items])["fits"]
+        offers = pl.DataFrame({"item": items, "node": nodes, "meaning": context.meaning(nodes)})
+        offers = offers.filter(fits, ~context.share_a_keyword(self._answer[items], nodes))
+        offers = offers[self._random.permutation(offers.height)]
+        offers = offers.unique(["item", "meaning"], keep="first", maintain_order=True)
+        offers = offers.with_columns(slot=pl.int_range(pl.len()).over("item"))
+        offers = offers.filter(pl.col("slot") < self._wrong.shape[1])
+        self._wrong[offers["item"], offers["slot"]] = offers["node"]
+
+    def _rounds(self, near: Callable[[Numbers], Numbers] | None) -> Iterator[Tries]:
+        """Each is for the items that are still waiting by then."""
+
+        def offer(items: Numbers, others: Numbers) -> Tries:
+            return items, self._answer[others], self._given[others]
+
+        for _ in range(_NEAR_ROUNDS) if near else ():
+            assert near
+            yield offer(self._waiting, near(self._waiting))
+        cards = self._waiting
+        for _ in range(_DEALS):
+            items = self._by_group(self._waiting)
+            cards = self._by_group(self._random.permutation(cards))
+            yield offer(items, cards)
+            cards = cards[np.isin(items, self._waiting)]
+        every = self._by_group(np.arange(len(self._group)))
+        for _ in range(_DRAWS):
+            items = self._several_tries()
+            yield offer(items, every[self._draw(self._group[every], self._group[items])])
+        for _ in range(_DRAWS_FROM_THE_GRAPH):
+            yield self._from_the_graph(self._several_tries())
+
+    def _several_tries(self) -> Numbers:
+        return self._waiting.repeat(np.clip(_MOST_TRIES // max(1, len(self._waiting)), 1, 4))
+
+    def _by_group(self, items: Numbers) -> Numbers:
+        return items[self._group[items].argsort(kind="stable")]
+
+    def _draw(self, keys: Numbers, wanted: Numbers) -> Numbers:
+        """For each of `wanted`, a random place among the sorted `keys` that equals it."""
+        wanted = wanted.astype(keys.dtype)
+        return self._random.integers(keys.searchsorted(wanted), keys.searchsorted(wanted, "right"))
+
+    def _from_the_graph(self, items: Numbers) -> Tries:
+        """For a query with too few rows. Edges are numbered in order of relation."""
+        context, graph, asks_head = self._context, self._context.graph, self._asks_head[items]
+        edges = self._draw(graph.relation, self._relation[items])
+        ends = graph.head[edges], graph.tail[edges]
+        nodes, about = np.where(asks_head, *ends), np.where(asks_head, *ends[::-1])
+        found = context.phrases.of(nodes, self._relation[items], ~asks_head)
+        usable = found["fits"].to_numpy() | graph.is_own[edges]
+        usable &= _people(found["text"]) & ~self._people[items] == 0
+        usable &= ~graph.is_hidden(edges) & ~is_no_answer(nodes, context)
+        return items[usable], nodes[usable], about[usable]
+
+    def _is_safe(self, items: Numbers, nodes: Numbers, about: Numbers, slot: int) -> Flags:
+        share, supports = self._context.share_a_keyword, self._context.supports
+        answer, given, tail2 = self._answer[items], self._given[items], self._tail2[items]
+        safe = ~(share(given, about) | share(given, nodes) | share(answer, nodes))
+        for earlier in self._wrong[items, :slot].T:
+            safe &= self._context.meaning(earlier) != self._context.meaning(nodes)
+        asks_head = self._asks_head[items]
+        heads, tails = np.where(asks_head, nodes, given), np.where(asks_head, given, nodes)
+        relation = self._relation[items]
+        for first, second, by in (
+            (heads, tails, relation),
+            (answer, nodes, np.full_like(relation, self._likeness)),
+            (nodes, tail2, self._relation2[items]),
+        ):
+            open_ = np.flatnonzero(safe & (second >= 0))
+            safe[open_] = ~supports(first[open_], second[open_], by[open_])
+        return safe
+
+    def _in_surplus(self, dealt: pl.DataFrame) -> Flags:
+        """The graph ties some answers to so much that they can hardly be dealt out."""
+        wrong, right = dealt["wrong"].to_numpy(), self._context.meaning(dealt["answer"])
+        turns = np.bincount(
+            self._context.meaning(wrong.ravel()), minlength=right.max(initial=0) + 1
+        )
+        earlier = pl.DataFrame({"right": right}).select(pl.int_range(pl.len()).over("right"))
+        return np.asarray(earlier.to_series().to_numpy() >= turns[right] / wrong.shape[1] + _SLACK)
 
 
-def _pair(words: Numbers, others: Numbers) -> Numbers:
-    return np.asarray(np.minimum(words, others) << 32 | np.maximum(words, others))
+def _people(texts: pl.Series) -> Numbers:
+    """A bit for each of PersonX, PersonY and PersonZ."""
+    named = (texts.str.contains(f"person{letter}", literal=True) for letter in "xyz")
+    return np.asarray(np.column_stack([each.to_numpy() for each in named]) @ [1, 2, 4])
