@@ -37,23 +37,25 @@ def plain_loop(graph: kgengine.Graph, out: Path) -> float:
         values = values.tolist()
         return [values[start:stop] for start, stop in pairwise(starts.tolist())]
 
-    keywords, same, wider = (
-        rows(getattr(m, f"{name}_starts"), getattr(m, name))
-        for name in ("keyword", "same", "wider")
-    )
-    ties = list(
-        map(dict, map(zip, *(rows(m.tie_starts, e) for e in (m.tie, m.tie_relations)), strict=True))
-    )
+    def with_relations(starts, ends, relations):
+        return list(map(dict, map(zip, rows(starts, ends), rows(starts, relations), strict=True)))
+
+    keywords, same = rows(m.keyword_starts, m.keyword), rows(m.same_starts, m.same)
+    ties = with_relations(m.tie_starts, m.tie, m.tie_relations)
+    wider = with_relations(m.wider_starts, m.wider, m.wider_relations)
     above, meaning = rows(*context.engine.taxonomy.ladder), m.of_node.tolist()
     concept, bits = network.concept.tolist(), relation_bits(adjacency).tolist()
     alike = bits[[each.name for each in adjacency.relations].index("Synonym")]
     described = adjacency.nodes.select("label", "pos").rows()
 
-    def relatives(node):
-        found = level = {meaning[node], *same[meaning[node]]}
+    def relatives(node, wanted):
+        found = level = {meaning[node]}
         for _ in range(support_kernel.WIDER_LEVELS):
-            level = {kind for each in level for kind in wider[each]} - found
+            level = {
+                kind for each in level for kind, by in wider[each].items() if by & wanted
+            } - found
             found = found | level
+        found |= set(same[meaning[node]])
         seen = level = {concept[node]}
         while level:
             level = {kind for each in level for kind in above[each]} - seen
@@ -85,7 +87,8 @@ def plain_loop(graph: kgengine.Graph, out: Path) -> float:
             )
             if share(head, tail) or not (asked.fits and right.fits):
                 continue
-            of_head, of_tail, options = relatives(head), relatives(tail), [right.text]
+            of_head, of_tail = relatives(head, bits[relation]), relatives(tail, alike)
+            options = [right.text]
             for about, other in (chance.choice(pools[relation]) for _ in range(40)):
                 if not (
                     share(head, about)
@@ -112,9 +115,7 @@ def speed(graph: kgengine.Graph, folder: Path) -> None:
     made = sum(graph.synth(QUERY, folder).questions.values())
     ours = made / (time.perf_counter() - start)
     plain = plain_loop(graph, folder / "plain.jsonl")
-    print(
-        f"{made:,} questions: {ours:,.0f} a second, {ours / plain:.1f} times the loop's {plain:,.0f}"
-    )
+    print(f"{made:,} questions: {ours:,.0f} a second, {ours / plain:.1f} times {plain:,.0f}")
 
 
 def memory(graph: kgengine.Graph, folder: Path) -> None:
@@ -127,7 +128,7 @@ def memory(graph: kgengine.Graph, folder: Path) -> None:
 
 
 def giveaway(graph: kgengine.Graph, folder: Path) -> None:
-    """Accuracy on dev and test of rules and a model that see only the options. Chance is a third."""
+    """The accuracy of rules and a model that see only the options. Chance is a third."""
     graph.synth(None, folder, n=30_000)
     train, *rest = (
         list(map(json.loads, (folder / f"{name}.jsonl").open()))

@@ -15,7 +15,7 @@ from kgengine.synthesis.recipe import Recipe
 from kgengine.synthesis.templates import wordings
 from kgengine.threads import in_parallel
 
-_PAIRS_AT_ONCE = 25_000
+_PAIRS_AT_ONCE = 4000
 
 
 class Context:

@@ -4,7 +4,7 @@ Answers are dealt out like cards, so each is a wrong option as often as it is ri
 about an option itself tells which it is.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
@@ -14,11 +14,12 @@ from kgengine.relations import HAS_SENSE
 from kgengine.synthesis.context import Context
 from kgengine.synthesis.facts import is_no_answer
 from kgengine.synthesis.items import ASKS_HEAD
+from kgengine.synthesis.recipe import SPLITS
 
-_NEAR_ROUNDS, _DEALS, _DRAWS, _DRAWS_FROM_THE_GRAPH = 8, 5, 4, 12
-_MOST_TRIES = 20_000
+_NEAR_ROUNDS, _SWAPS, _DRAWS, _DRAWS_FROM_THE_GRAPH = 8, 30, 2, 10
+_MOST_TRIES = 2000
 # An answer may be right so many times more than its turns as a wrong option would allow.
-_SLACK = 2
+_SLACK = 1
 
 type Tries = tuple[Numbers, Numbers, Numbers]
 """Items, the nodes offered to them, and what those are the right answer about."""
@@ -54,6 +55,8 @@ class Dealer:
         self._answer, self._given, self._group, self._relation, self._people = (
             items[name].to_numpy() for name in ("answer", "given", "group", "relation", "people")
         )
+        # An answer that is right in one split and wrong in another would be a clue too.
+        self._table = self._group * len(SPLITS) + items["split"].to_numpy()
         self._asks_head = items.select(ASKS_HEAD).to_series().to_numpy()
         self._tail2, self._relation2 = items.select("tail2", "relation2").fill_null(-1).to_numpy().T
         relations = context.graph.relations
@@ -73,13 +76,17 @@ class Dealer:
         """
         self._wrong = np.full((self._items.height, count), -1)
         for slot in range(count):
-            self._waiting = np.flatnonzero((self._wrong[:, :slot] >= 0).all(1) & ~self._is_denial)
-            for items, nodes, about in self._rounds(near):
-                safe = np.flatnonzero(self._is_safe(items, nodes, about, slot))
-                self._wrong[items[safe], slot] = nodes[safe]
-                self._waiting = self._waiting[self._wrong[self._waiting, slot] < 0]
-                if not len(self._waiting):
+            waiting = np.flatnonzero((self._wrong[:, :slot] >= 0).all(1) & ~self._is_denial)
+            for _ in range(_NEAR_ROUNDS if near else 0):
+                assert near
+                waiting = self._try(waiting, self._offer(waiting, near(waiting)), slot)
+            waiting = self._deal_out(waiting, slot)
+            for attempt in range(_DRAWS + _DRAWS_FROM_THE_GRAPH):
+                if not len(waiting):
                     break
+                items = waiting.repeat(np.clip(_MOST_TRIES // len(waiting), 1, 4))
+                draw = self._from_the_batch if attempt < _DRAWS else self._from_the_graph
+                waiting = self._try(waiting, draw(items), slot)
         self._deal_affirmations()
         dealt, lacks = self._items.with_columns(wrong=self._wrong), self._wrong[:, -1] < 0
         dealt = self._context.without(dealt, "too few safe distractors", lacks)
@@ -106,33 +113,37 @@ class Dealer:
         offers = offers.filter(pl.col("slot") < self._wrong.shape[1])
         self._wrong[offers["item"], offers["slot"]] = offers["node"]
 
-    def _rounds(self, near: Callable[[Numbers], Numbers] | None) -> Iterator[Tries]:
-        """Each is for the items that are still waiting by then."""
+    def _try(self, waiting: Numbers, tries: Tries, slot: int) -> Numbers:
+        """Gives those that still wait."""
+        safe = self._is_safe(*tries, slot)
+        self._wrong[tries[0][safe], slot] = tries[1][safe]
+        return np.asarray(waiting[self._wrong[waiting, slot] < 0])
 
-        def offer(items: Numbers, others: Numbers) -> Tries:
-            return items, self._answer[others], self._given[others]
+    def _offer(self, items: Numbers, others: Numbers) -> Tries:
+        return items, self._answer[others], self._given[others]
 
-        for _ in range(_NEAR_ROUNDS) if near else ():
-            assert near
-            yield offer(self._waiting, near(self._waiting))
-        cards = self._waiting
-        for _ in range(_DEALS):
-            items = self._by_group(self._waiting)
-            cards = self._by_group(self._random.permutation(cards))
-            yield offer(items, cards)
-            cards = cards[np.isin(items, self._waiting)]
-        every = self._by_group(np.arange(len(self._group)))
-        for _ in range(_DRAWS):
-            items = self._several_tries()
-            yield offer(items, every[self._draw(self._group[every], self._group[items])])
-        for _ in range(_DRAWS_FROM_THE_GRAPH):
-            yield self._from_the_graph(self._several_tries())
+    def _deal_out(self, waiting: Numbers, slot: int) -> Numbers:
+        """Each gets another's answer, and swaps one that does not suit. Gives those that wait."""
+        items, cards = (
+            each[self._table[each].argsort(kind="stable")]
+            for each in (waiting, self._random.permutation(waiting))
+        )
+        tables, suits = self._table[items], self._is_safe(*self._offer(items, cards), slot)
+        for _ in range(_SWAPS):
+            if not len(unhappy := np.flatnonzero(~suits)):
+                break
+            partners, firsts = np.unique(self._draw(tables, tables[unhappy]), return_index=True)
+            pairs = np.array([unhappy[firsts], partners])[:, suits[partners]]
+            for side in 0, 1:
+                offer = self._offer(items[pairs[side]], cards[pairs[1 - side]])
+                pairs = pairs[:, self._is_safe(*offer, slot)]
+            cards[pairs], suits[pairs] = cards[pairs[::-1]], True
+        self._wrong[items[suits], slot] = self._answer[cards[suits]]
+        return np.asarray(items[~suits])
 
-    def _several_tries(self) -> Numbers:
-        return self._waiting.repeat(np.clip(_MOST_TRIES // max(1, len(self._waiting)), 1, 4))
-
-    def _by_group(self, items: Numbers) -> Numbers:
-        return items[self._group[items].argsort(kind="stable")]
+    def _from_the_batch(self, items: Numbers) -> Tries:
+        every = self._group.argsort(kind="stable")
+        return self._offer(items, every[self._draw(self._group[every], self._group[items])])
 
     def _draw(self, keys: Numbers, wanted: Numbers) -> Numbers:
         """For each of `wanted`, a random place among the sorted `keys` that equals it."""

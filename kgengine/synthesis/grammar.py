@@ -75,9 +75,11 @@ def is_everyday(label: str, form: str) -> bool:
 
 
 def _noun(words: list[str], pos: str | None) -> Phrase:
-    lead = words[: next((at for at, word in enumerate(words) if at and word in _JOINTS), None)]
+    lead = words
+    if not _JOINTS.isdisjoint(words[1:]):
+        lead = words[: next(at for at, word in enumerate(words) if at and word in _JOINTS)]
     first, last = classes(lead[0]), classes(lead[-1])
-    rest = _objects(words[len(lead) :])
+    rest = [] if lead is words else _objects(words[len(lead) :])
     is_gerund = lead[0].endswith("ing") and "VERB" in first
     if is_gerund and (len(lead) == 1 or lead[1] in _DETERMINED):
         return Phrase(" ".join([lead[0], *_objects(words[1:])]))
@@ -91,7 +93,7 @@ def _determined(words: list[str]) -> list[str]:
     last = words[-1]
     if is_name(last):
         return [word.title() for word in words]
-    is_determined = any(word in _DETERMINED or "'" in word or word[0].isdigit() for word in words)
+    is_determined = not _DETERMINED.isdisjoint(words) or "'" in words[0] or words[0][0].isdigit()
     if is_determined or is_plural(last) or is_mass(last) or last in english.PEOPLE:
         return words
     return ["the" if last in _UNIQUE else article(words[0]), *words]

@@ -5,7 +5,7 @@ So a fact about any sense or form of a word rules a wrong option out.
 
 import logging
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -50,6 +50,8 @@ class Meanings(NamedTuple):
     wider_starts: Numbers
     wider: NDArray[np.int32]
     """Its kinds, and the tails of its other transitive facts."""
+    wider_relations: NDArray[np.uint64]
+    """For each of those, the relations that it matters to: a kind matters to all."""
 
 
 def meanings_of(engine: Engine) -> Meanings:
@@ -78,30 +80,40 @@ def _write(graph: Adjacency, folder: Path) -> None:
     of_node = (named.rank("dense") - 1).cast(pl.Int32).to_numpy()
     heads, tails, edges = of_node[graph.head], of_node[graph.tail], np.arange(len(graph.head))
 
-    def rows(name: str, first: Numbers, second: Numbers, both_ways: bool) -> dict[str, Numbers]:
-        pairs = pl.DataFrame({"a": first, "b": second}).cast(pl.Int32)
-        pairs = pl.concat([pairs, pairs.select(a="b", b="a").head(both_ways * pairs.height)])
-        first, second = (column.to_numpy() for column in pairs.unique().sort("a", "b"))
-        return {f"{name}_starts": row_starts(first, len(names)), name: second}
+    def rows(
+        name: str, first: Numbers, second: Numbers, both_ways: bool, bits: Any = 0
+    ) -> dict[str, Numbers]:
+        pairs = pl.DataFrame({"a": first, "b": second}).cast(pl.Int32).with_columns(bits=bits)
+        pairs = pl.concat(
+            [pairs, pairs.select(a="b", b="a", bits="bits").head(both_ways * len(pairs))]
+        )
+        pairs = pairs.group_by("a", "b").agg(pl.col("bits").bitwise_or()).sort("a", "b")
+        starts, ends, merged = (
+            row_starts(pairs["a"].to_numpy(), len(names)),
+            pairs["b"],
+            pairs["bits"],
+        )
+        return {
+            f"{name}_starts": starts,
+            name: ends.to_numpy(),
+            f"{name}_relations": merged.to_numpy(),
+        }
 
     words = names.str.split(" ").to_frame("word").with_row_index().explode("word")
     alike = edges[graph.of_relation(edges, *_ALIKE)]
     same = np.concatenate([[heads[alike], tails[alike]], _names_of_one_sense(graph, heads)], 1)
     transitive = (relation.name for relation in graph.relations if relation.transitive)
     wider = edges[graph.of_relation(edges, *KINDS, *transitive)]
-    ties = pl.DataFrame({"a": heads, "b": tails, "bits": relation_bits(graph)[graph.relation]})
-    ties = pl.concat([ties, ties.select(a="b", b="a", bits="bits")])
-    ties = ties.group_by("a", "b").agg(pl.col("bits").bitwise_or()).sort("a", "b")
-    save_arrays(
-        folder,
-        of_node=of_node,
+    bits = relation_bits(graph)[graph.relation]
+    matters_to = np.where(graph.of_relation(wider, *KINDS), ~np.uint64(0), bits[wider])
+    arrays = {
+        "of_node": of_node,
         **rows("keyword", words["index"].to_numpy(), words["word"].rank("dense").to_numpy(), False),
-        tie_starts=row_starts(ties["a"].to_numpy(), len(names)),
-        tie=ties["b"].to_numpy(),
-        tie_relations=ties["bits"].to_numpy(),
+        **rows("tie", heads, tails, True, bits),
         **rows("same", same[0], same[1], True),
-        **rows("wider", heads[wider], tails[wider], False),
-    )
+        **rows("wider", heads[wider], tails[wider], False, matters_to),
+    }
+    save_arrays(folder, **{name: arrays[name] for name in Meanings._fields})
     save_table(folder / "names.arrow", names.to_frame())
 
 

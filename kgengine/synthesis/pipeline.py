@@ -11,9 +11,9 @@ from kgengine.synthesis.wording import Wordsmith
 from kgloaders.progress import progress_bar
 
 _BATCH, _BATCH_WITH_MODELS = 100_000, 10_000
-# Wrong options come from an item's own batch, so even a small set needs a fair one.
-_SMALLEST_BATCH = 2000
-_SURPLUS = 2
+# Wrong options are the answers of an item's own batch. One much larger than what is then taken
+# would bring in answers that are never right, which a model could learn.
+_SMALLEST_BATCH, _SURPLUS = 200, 1.1
 _BEYOND = "beyond the number asked for"
 
 
@@ -29,8 +29,12 @@ def batches(selected: pl.DataFrame, context: Context) -> Iterator[pl.DataFrame]:
     wanted = total = min(recipe.n or waiting.height, waiting.height)
     with progress_bar("Making questions", total, total > most) as report:
         while wanted and waiting.height:
-            size = min(most, max(_SMALLEST_BATCH, _SURPLUS * wanted))
-            ready, waiting = _with_options(waiting.head(size), context), waiting.slice(size)
+            size = min(most, max(_SMALLEST_BATCH, round(_SURPLUS * wanted)))
+            parts: list[pl.DataFrame] = []
+            while waiting.height and (lacking := size - sum(map(len, parts))) > size // 20:
+                parts.append(distractors.with_answers(waiting.head(lacking), context))
+                waiting = waiting.slice(lacking)
+            ready = _with_options(pl.concat(parts), context)
             while wanted and ready.height:
                 taken, ready = ready.head(wanted), ready.slice(wanted)
                 worded = wordsmith.worded(taken[context.random.permutation(taken.height)])
@@ -46,8 +50,7 @@ def batches(selected: pl.DataFrame, context: Context) -> Iterator[pl.DataFrame]:
 
 
 def _with_options(items: pl.DataFrame, context: Context) -> pl.DataFrame:
-    recipe, items = context.recipe, distractors.with_answers(items, context)
-    near = None
+    recipe, near = context.recipe, None
     if recipe.difficulty or recipe.adversarial:
         from kgengine.synthesis import hardness
     if items.is_empty():

@@ -25,33 +25,39 @@ def supported(
     """For each two nodes: whether any edge joins them, or one of `relations` their relatives.
 
     Those of a tail are its synonyms. Those of a head are its synonyms, two levels of what is wider
-    than those, and all its trusted kinds. It also counts if the two have a relative in common.
+    than it, and all its trusted kinds. It also counts if the two have a relative in common.
     """
     found = np.zeros(len(heads), np.bool_)
     marks, members = np.zeros(len(m.tie_starts), np.int32), np.empty(len(m.tie_starts), np.int32)
     climbed, ladder = np.zeros(len(concept), np.int32), np.empty(len(concept), np.int64)
     stamp = size = 0
     for at in range(len(heads)):
-        head = heads[at]
-        if at == 0 or head != heads[at - 1]:
+        head, wanted = heads[at], relations[at]
+        if at == 0 or head != heads[at - 1] or wanted != relations[at - 1]:
             stamp += 1
             members[0], marks[m.of_node[head]] = m.of_node[head], stamp
-            size, start = _spread(m.same_starts, m.same, members, 0, 1, marks, stamp), 0
+            start, size = 0, 1
             for _ in range(WIDER_LEVELS):
                 stop = size
-                size, start = (
-                    _spread(m.wider_starts, m.wider, members, start, stop, marks, stamp),
-                    stop,
-                )
+                for each in members[start:stop]:
+                    for place in range(m.wider_starts[each], m.wider_starts[each + 1]):
+                        if m.wider_relations[place] & wanted and marks[m.wider[place]] != stamp:
+                            members[size], marks[m.wider[place]] = m.wider[place], stamp
+                            size += 1
+                start = stop
+            size = _spread(m.same_starts, m.same, members, 0, 1, size, marks, stamp)
             ladder[0], climbed[concept[head]] = concept[head], stamp
             start, stop = 0, 1
             while start < stop:
-                start, stop = stop, _spread(rung_starts, above, ladder, start, stop, climbed, stamp)
+                start, stop = (
+                    stop,
+                    _spread(rung_starts, above, ladder, start, stop, stop, climbed, stamp),
+                )
             for kind in ladder[:stop]:
                 if marks[m.of_node[kind]] != stamp:
                     members[size], marks[m.of_node[kind]] = m.of_node[kind], stamp
                     size += 1
-        tail, wanted = m.of_node[tails[at]], relations[at]
+        tail = m.of_node[tails[at]]
         found[at] = _relations_between(m, tail, members[0]) != 0 or _is_tied(
             m, tail, wanted, members, size, marks, stamp
         )
@@ -80,11 +86,11 @@ def _spread(
     members: NDArray[np.integer],
     start: int,
     stop: int,
+    size: int,
     marks: NDArray[np.int32],
     stamp: int,
 ) -> int:
     """Appends what the members from `start` to `stop` lead to, and gives the new size."""
-    size = stop
     for at in range(start, stop):
         for place in range(starts[members[at]], starts[members[at] + 1]):
             if marks[ends[place]] != stamp:

@@ -59,13 +59,14 @@ def inflected(base: str, tag: str) -> str:
 
 @cached
 def is_plural(word: str) -> bool:
-    bases = classes(word).get("NOUN") or (english.lemma(word),)
-    return word in _PLURALS or (word not in bases and (word.endswith("s") or bool(classes(word))))
+    if not classes(word):
+        return bool(re.search("[^siu]s$", word))
+    return word in _PLURALS or word not in classes(word).get("NOUN", (word,))
 
 
 @cached
 def is_mass(word: str) -> bool:
-    plurals = lemminflect.getAllInflections(word).get("NNS", ())
+    plurals = lemminflect.getAllInflections(word).get("NNS", ()) if classes(word) else ()
     may_be = word not in _COUNTED and (word in plurals or word.endswith(("ing", "ness", "ism")))
     return word in _MASS or plurals == (word,) or (may_be and bool(_ABSTRACT.search(word)))
 
