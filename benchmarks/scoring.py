@@ -16,7 +16,7 @@ import transformers
 
 from kgengine.datasets.files import read_questions
 from kgengine.question import Question
-from kgengine.scoring import pretrained, reader
+from kgengine.scoring import pretrained, prompts
 from kgengine.scoring.loading import load_final
 from kgengine.scoring.methods import DEFAULT_MODEL, MASKED, READER, Method
 from kgengine.scoring.texts import as_sentence
@@ -58,15 +58,15 @@ def minicons(name: str, dtype: torch.dtype) -> Decide:
 def plain_loop(name: str, dtype: torch.dtype) -> Decide:
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     network = transformers.AutoModelForSeq2SeqLM.from_pretrained(name, dtype=dtype).to(DEVICE)
-    letters = [tokenizer(each, add_special_tokens=False).input_ids[0] for each in reader.LETTERS]
+    letters = [tokenizer(each, add_special_tokens=False).input_ids[0] for each in prompts.LETTERS]
 
     @torch.inference_mode()
     def decide(questions: list[Question]) -> list[int]:
-        asked = [(question, order) for question in questions for order in reader.orders(question)]
+        asked = [(question, order) for question in questions for order in prompts.orders(question)]
         scores = []
         for batch in batched(asked, BATCH, strict=False):
-            prompts = [reader.prompt(*each) for each in batch]
-            inputs = tokenizer(prompts, padding=True, return_tensors="pt").to(DEVICE)
+            texts = [prompts.prompt(*each) for each in batch]
+            inputs = tokenizer(texts, padding=True, return_tensors="pt").to(DEVICE)
             start = torch.zeros((len(batch), 1), dtype=torch.long, device=DEVICE)
             logits = network(**inputs, decoder_input_ids=start).logits[:, 0, letters].float().cpu()
             scores += [row[np.argsort(o)] for row, (_, o) in zip(logits, batch, strict=True)]

@@ -2,6 +2,7 @@
 
 `model` is a name on the Hugging Face hub or a folder, or a list of them for an ensemble. `method`
 says how each is used; by default, in the way that it was trained. The method "graph" uses no model.
+With `endpoint`, the address of an OpenAI-compatible server, `model` names one of its models.
 """
 
 # Annotations stay text, so that inspect.signature works on methods whose types are imported late.
@@ -11,9 +12,11 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
+from kgengine.chat.address import at_endpoint
 from kgengine.errors import InputError, within
 from kgengine.question import CHECK, EXPLAIN, Question, check_question
 from kgengine.scoring.methods import Methods, Models
@@ -39,11 +42,40 @@ class Asking(ABC):
         *,
         model: Models = None,
         method: Methods = None,
+        endpoint: str | None = None,
         include_offensive: bool = False,
     ) -> Any:
         """Pick among options, or propose answers from the graph. A list is answered as a batch."""
-        answers = self._answer(_batch(question, options), model, method, include_offensive)
+        answers = self._answer(
+            _batch(question, options), at_endpoint(model, endpoint), method, include_offensive
+        )
         return answers[0] if isinstance(question, str | Question) else answers
+
+    def write_answer(
+        self,
+        question: str | list[str],
+        *,
+        model: Models = None,
+        endpoint: str | None = None,
+        require_evidence: bool = False,
+        include_offensive: bool = False,
+    ) -> Any:
+        """A `WrittenAnswer` from the graph's facts, with its citations checked, or a list of them.
+
+        `require_evidence` abstains where the answer would rest on the model alone.
+        """
+        from kgengine.grounding.written import written_answers
+        from kgengine.scoring.ensemble import named
+
+        batch = _batch(question, ())
+        for each in batch:
+            check_question(each)
+        (name, _), *others = named(at_endpoint(model, endpoint), None)
+        if others:
+            raise InputError("An answer is written by one model.")
+        texts, engine = [each.text for each in batch], self._engine(include_offensive)
+        answers = written_answers(texts, engine, name, require_evidence)
+        return answers[0] if isinstance(question, str) else answers
 
     @overload
     def check(self, statements: str | Sequence[str], **how: Any) -> Answer: ...
@@ -55,19 +87,28 @@ class Asking(ABC):
         *,
         model: Models = None,
         method: Methods = None,
+        endpoint: str | None = None,
         include_offensive: bool = False,
     ) -> Any:
         """Whether a statement, or which in a list, is against common sense.
 
-        A list of lists is a batch.
+        A list of lists is a batch. One text of several sentences gets `sentences`, a verdict each.
 
         >>> graph.check("Penguins can fly.").answer
         'against common sense'
         """
+        from kgengine.answering.paragraphs import of_paragraph
+
         groups: list[Any] = [statements] if isinstance(statements, str) else list(statements)
         is_batch = bool(groups) and all(isinstance(each, list | tuple) for each in groups)
-        batch = [Question("", each, task=CHECK) for each in (groups if is_batch else [groups])]
-        answers = self._answer(batch, model, method, include_offensive)
+        groups = groups if is_batch else [groups]
+        parts = list(map(_to_check, groups))
+        batch = [Question("", each, task=CHECK) for of_group in parts for each in of_group]
+        found = iter(self._answer(batch, at_endpoint(model, endpoint), method, include_offensive))
+        answers = [
+            of_paragraph(group[0], list(islice(found, len(each)))) if each[1:] else next(found)
+            for group, each in zip(groups, parts, strict=True)
+        ]
         return answers if is_batch else answers[0]
 
     @overload
@@ -83,11 +124,12 @@ class Asking(ABC):
         *,
         model: Models = None,
         method: Methods = None,
+        endpoint: str | None = None,
         include_offensive: bool = False,
     ) -> Any:
         """Pick the reason why a statement is against common sense, or write one."""
         batch = [replace(each, task=EXPLAIN) for each in _batch(statement, options)]
-        answers = self._answer(batch, model, method, include_offensive)
+        answers = self._answer(batch, at_endpoint(model, endpoint), method, include_offensive)
         return answers[0] if isinstance(statement, str | Question) else answers
 
     def evaluate(
@@ -97,6 +139,7 @@ class Asking(ABC):
         labels: str | os.PathLike[str] | None = None,
         model: Models = None,
         method: Methods = None,
+        endpoint: str | None = None,
         limit: int | None = None,
         predictions: str | os.PathLike[str] | None = None,
     ) -> Evaluation | WritingEvaluation:
@@ -106,6 +149,7 @@ class Asking(ABC):
         """
         from kgengine.answering.evaluation import score
         from kgengine.answering.predictions import prepare_file, write_predictions
+        from kgengine.chat.replies import counting
         from kgengine.datasets.files import DEV, are_written, read_data
 
         within(1, None, limit=limit)
@@ -114,7 +158,9 @@ class Asking(ABC):
         are_written(questions)
         if predictions:
             prepare_file(Path(predictions), dataset.files)
-        result = score(questions, self._answer(questions, model, method, False))
+        with counting() as usage:
+            answers = self._answer(questions, at_endpoint(model, endpoint), method, False)
+        result = score(questions, answers, usage if usage.calls or usage.cached else None)
         if predictions:
             write_predictions(Path(predictions), questions, result.predictions)
         return result
@@ -126,6 +172,7 @@ class Asking(ABC):
         labels: str | os.PathLike[str] | None = None,
         model: Models = None,
         method: Methods = None,
+        endpoint: str | None = None,
         limit: int | None = None,
         train: Data | None = None,
         plot: str | os.PathLike[str] | None = None,
@@ -141,7 +188,11 @@ class Asking(ABC):
         if plot:
             request.check_plot(Path(plot))
         questions = read_data(data, DEV, Path(labels) if labels else None).questions[:limit]
-        result = study.ablate(request.system_for(questions, self._engine(), model, method, train))
+        result = study.ablate(
+            request.system_for(
+                questions, self._engine(), at_endpoint(model, endpoint), method, train
+            )
+        )
         if plot:
             from kgengine.ablation.plot import draw
 
@@ -165,6 +216,14 @@ class Asking(ABC):
 
     @abstractmethod
     def _engine(self, include_offensive: bool = False) -> Engine: ...
+
+
+def _to_check(statements: Sequence[str]) -> list[Sequence[str]]:
+    from kgengine.answering.paragraphs import sentences_of
+
+    is_one = len(statements) == 1 and isinstance(statements[0], str)
+    sentences = sentences_of(statements[0]) if is_one else []
+    return [[sentence] for sentence in sentences] if sentences[1:] else [statements]
 
 
 def _batch(given: Any, options: Sequence[str]) -> list[Question]:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from kgengine.paths.subgraph import Subgraph
     from kgengine.paths.wording import Path
 
+DEFAULT_BUDGET = 300
 MAX_HOPS = 3
 MAX_RESULTS = 1000
 MAX_CONCEPTS = 100_000
@@ -89,6 +90,23 @@ class Lookups(ABC):
         found = in_parallel(
             lambda each: subgraph_of(each, search, hops, limit, paths, by_relevance), passages
         )
+        return found[0] if isinstance(text, str) else found
+
+    def brief(
+        self,
+        text: str | list[str],
+        *,
+        budget: int = DEFAULT_BUDGET,
+        meaning: bool = True,
+        include_offensive: bool = False,
+    ) -> Any:
+        """A `Briefing`: the facts that bear most on a text, numbered, in up to `budget` tokens."""
+        from kgengine.grounding.briefing import brief
+
+        within(1, None, budget=budget)
+        engine = self._engine(include_offensive)
+        by_meaning = meaning and engine.matcher.can_embed
+        found = [brief(each, engine, budget, by_meaning) for each in _batch(text)]
         return found[0] if isinstance(text, str) else found
 
     def subgraphs(

@@ -11,10 +11,13 @@ from kgengine.datasets.files import DEV, TRAIN, Data, Dataset, are_written, read
 from kgengine.errors import InputError
 from kgengine.scoring.card import Card, read_card
 from kgengine.scoring.methods import (
+    CHAT,
     CHOICE,
     COPY,
+    FUSED,
     GRAPH,
     INJECTIONS,
+    PROMPT,
     WRITER,
     Method,
     Methods,
@@ -116,7 +119,7 @@ def _method_to_train(base: str, method: str | None, is_written: bool) -> Method:
 
         return usual_method(base, for_encoders=CHOICE)
     way = parse_method(method or (WRITER if is_written or not card else card.members[0].method))
-    if way.name in (GRAPH, COPY):
+    if way.name in (GRAPH, COPY, CHAT, PROMPT, FUSED):
         raise InputError(f"The method {way.name} has nothing to train.")
     if is_written != (way.name == WRITER):
         has = "reasons to write, and no options" if is_written else "options to choose from"

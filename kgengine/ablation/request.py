@@ -1,5 +1,6 @@
 """From what a user names to the system that is ablated."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -35,7 +36,12 @@ def system_for(
         return Trained(questions, engine, panel.name, card, learned)
     if training is not None:
         raise InputError("Training data is only for a model that `train --inject` made.")
-    return Untrained(questions, engine, ensemble.logits(questions, models, methods))
+    opinions = ensemble.logits(questions, models, methods)
+    if silent := sum(math.isnan(opinion[0]) for opinion in opinions):
+        raise InputError(
+            f"The model named no option for {silent:,} questions, so it cannot be ablated."
+        )
+    return Untrained(questions, engine, opinions)
 
 
 def check_plot(file: Path) -> None:

@@ -3,6 +3,7 @@
 Facts pasted into the prompt make a reader much worse.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import batched
@@ -17,12 +18,13 @@ from kgengine.answering.statements import bearings
 from kgengine.engine import Engine
 from kgengine.errors import InputError
 from kgengine.graph.arrays import Reals
+from kgengine.grounding import prompted
 from kgengine.injection.effects import Weighed
 from kgengine.injection.retrieval import CHUNK, retrieve
 from kgengine.paths.wording import Path
 from kgengine.question import ASK, Question, check_question
 from kgengine.scoring import ensemble
-from kgengine.scoring.methods import COPY, GRAPH, Methods, Models
+from kgengine.scoring.methods import COPY, GRAPH, PROMPT, Methods, Models
 from kgloaders.progress import progress_bar
 
 
@@ -32,6 +34,7 @@ class _Item:
     proposed: dict[str, Finding]
     opinion: Reals
     reason: str | None = None
+    is_silent: bool = False
 
 
 def answer(
@@ -43,6 +46,11 @@ def answer(
         check_question(question)
     if method == COPY:
         return list(map(_copied, questions))
+    if method == PROMPT:
+        prompted.check_readers(models)
+        return prompted.with_facts_in_prompts(
+            questions, answer(questions, engine, models, None), models
+        )
 
     items = [_item(question, engine) for question in questions]
     module = None if method == GRAPH else ensemble.injecting(models, methods)
@@ -51,7 +59,7 @@ def answer(
         if scored and not module:
             logits = ensemble.logits([item.question for item in scored], models, methods)
             for item, opinion in zip(scored, logits, strict=True):
-                item.opinion = opinion
+                item.opinion, item.is_silent = np.nan_to_num(opinion), math.isnan(opinion[0])
         if unwritten := [item for item in items if item.question.is_written]:
             texts = ensemble.reasons([item.question for item in unwritten], models, methods)
             for item, text in zip(unwritten, texts, strict=True):
@@ -62,7 +70,10 @@ def answer(
         for chunk in batched(items, CHUNK, strict=False):
             answers += _with_graph(chunk, engine, module, method == GRAPH)
             report(len(answers))
-    return answers
+    return [
+        each.with_silence(True, True) if item.is_silent else each
+        for item, each in zip(items, answers, strict=True)
+    ]
 
 
 def _item(question: Question, engine: Engine) -> _Item:

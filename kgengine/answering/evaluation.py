@@ -7,6 +7,7 @@ import numpy as np
 
 from kgengine.answering.intervals import gain_interval, mcnemar, share_interval
 from kgengine.answering.results import Answer, likeliest
+from kgengine.chat.replies import Usage
 from kgengine.question import Question
 from kgengine.scoring.calibration import calibration_error
 from kgengine.scoring.texts import is_copy
@@ -16,8 +17,9 @@ from kgengine.scoring.texts import is_copy
 class Prediction:
     id: str | None
     label: int | None
-    prediction: int
-    prediction_without_graph: int
+    prediction: int | None
+    """None if a chat model named no option, which counts as wrong."""
+    prediction_without_graph: int | None
     probabilities: list[float]
 
 
@@ -40,6 +42,7 @@ class WritingEvaluation:
     """The share of the reasons that the graph gave."""
     copies: float
     """The share that only repeat their statement."""
+    usage: Usage | None
     predictions: list[WrittenReason] = field(repr=False)
 
 
@@ -60,22 +63,26 @@ class Evaluation:
     """Of McNemar's exact test that the graph makes no difference."""
     calibration_error: float
     """The mean gap between the answers' probabilities and how often they are right."""
+    named_no_option: int
+    named_no_option_without_graph: int
+    usage: Usage | None
+    """Of a chat model."""
     predictions: list[Prediction] = field(repr=False)
 
 
 def score(
-    questions: Sequence[Question], answers: Sequence[Answer]
+    questions: Sequence[Question], answers: Sequence[Answer], usage: Usage | None
 ) -> Evaluation | WritingEvaluation:
     if questions[0].is_written:
-        return _score_reasons(questions, answers)
+        return _score_reasons(questions, answers, usage)
     predictions = [
         Prediction(
             question.id,
             question.label,
-            likeliest(question.options, [each.probability for each in answer.options]),
-            likeliest(
-                question.options, [each.probability_without_graph for each in answer.options]
-            ),
+            None if answer.named_no_option else _pick(question, answer, "probability"),
+            None
+            if answer.named_no_option_without_graph
+            else _pick(question, answer, "probability_without_graph"),
             [option.probability for option in answer.options],
         )
         for question, answer in zip(questions, answers, strict=True)
@@ -93,11 +100,20 @@ def score(
         gain_interval(fixed, broken, len(predictions)),
         mcnemar(fixed, broken),
         calibration_error(np.array([max(p.probabilities) for p in predictions]), right),
+        sum(answer.named_no_option for answer in answers),
+        sum(answer.named_no_option_without_graph for answer in answers),
+        usage,
         predictions,
     )
 
 
-def _score_reasons(questions: Sequence[Question], answers: Sequence[Answer]) -> WritingEvaluation:
+def _pick(question: Question, answer: Answer, chance: str) -> int:
+    return likeliest(question.options, [getattr(option, chance) for option in answer.options])
+
+
+def _score_reasons(
+    questions: Sequence[Question], answers: Sequence[Answer], usage: Usage | None
+) -> WritingEvaluation:
     from kgengine.answering.bleu import bleu, bleu_with_interval
 
     predictions = [
@@ -115,5 +131,6 @@ def _score_reasons(questions: Sequence[Question], answers: Sequence[Answer]) -> 
         bleu([p.prediction_without_graph for p in predictions], references),
         float(np.mean([any(each.evidence for each in answer.options) for answer in answers])),
         float(np.mean([is_copy(text, q.text) for text, q in zip(texts, questions, strict=True)])),
+        usage,
         predictions,
     )

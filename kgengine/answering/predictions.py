@@ -32,7 +32,7 @@ def write_predictions(
     with file.open("w", encoding="utf-8", newline="") as text:
         writer = csv.writer(text, lineterminator="\n")
         for number, (question, row) in enumerate(zip(questions, rows, strict=True), 1):
-            answer = row.prediction
+            answer = "" if row.prediction is None else row.prediction
             if question.task == EXPLAIN and isinstance(answer, int):
                 answer = ascii_uppercase[answer]
             writer.writerow([as_text(row.id or str(number)), as_text(str(answer))])

@@ -13,12 +13,12 @@ _SHARE_OF_THE_BEST = 0.4
 _LEAST_COSINE = 0.75
 
 
-def proposals(text: str, engine: Engine) -> dict[str, Finding]:
+def proposals(text: str, engine: Engine, by_meaning: bool = True) -> dict[str, Finding]:
     """Each answer with the fact that gives it. Matching by meaning is the second try."""
     (passage,) = find_mentions([text], engine.matcher)
     inquiry = Inquiry(passage, engine.graph)
     return _best(inquiry, inquiry.subjects(), engine) or _best(
-        inquiry, _by_meaning(inquiry, engine), engine
+        inquiry, _by_meaning(inquiry, engine) if by_meaning else [], engine
     )
 
 

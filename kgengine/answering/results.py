@@ -1,7 +1,7 @@
 """What `ask`, `check` and `explain` give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -27,6 +27,19 @@ class Answer:
     answer: str | None
     """None if the graph was asked alone, or for options, and has nothing to go on."""
     options: list[Option]
+    named_no_option: bool = False
+    """A chat model's replies did not. Then `answer` is None too, and never a guess."""
+    named_no_option_without_graph: bool = False
+    sentences: list[Answer] = field(default_factory=list)
+    """For a paragraph that was checked, the verdict on each."""
+
+    def with_silence(self, with_graph: bool, without_graph: bool) -> Answer:
+        return replace(
+            self,
+            answer=None if with_graph else self.answer,
+            named_no_option=with_graph,
+            named_no_option_without_graph=without_graph,
+        )
 
 
 def likeliest(texts: Sequence[str], probabilities: Sequence[float]) -> int:

@@ -25,6 +25,11 @@ neo4j = click.option("--neo4j", metavar="URI", help="Run the query on this Neo4j
 include_offensive = click.option(
     "--include-offensive", is_flag=True, help="Also use the edges that are marked offensive."
 )
+endpoint = click.option(
+    "--endpoint",
+    metavar="URL",
+    help="An OpenAI-compatible server that has the model. Its key goes in KGENGINE_API_KEY.",
+)
 json = click.option("--json", is_flag=True, help="Print JSON.")
 
 

@@ -73,6 +73,7 @@ def query(
 @click.option("--exclude", multiple=True, type=shared.PATH, help="A benchmark to keep clear of.")
 @click.option("--generator", metavar="MODEL", help="A model that words the questions.")
 @click.option("--reader", metavar="MODEL", help="The model that must answer those back.")
+@shared.endpoint
 @shared.include_offensive
 @shared.neo4j
 @shared.database

@@ -9,7 +9,7 @@ from kgengine.cli import arguments as shared
 from kgengine.cli import lookup_reports as reports
 from kgengine.cli.arguments import Many
 from kgengine.cli.reports import as_json
-from kgengine.lookups import MAX_HOPS
+from kgengine.lookups import DEFAULT_BUDGET, MAX_HOPS
 
 _CHUNK = 512
 
@@ -67,6 +67,13 @@ def index(graph: str | None, json: bool) -> None:
 @click.option("--limit", default=200, help="Concepts in the subgraph.")
 @click.option("--paths", type=int, help="Paths that fit the text best.  [default: 10; 0 in JSON]")
 @click.option("--picture", type=shared.PATH, help="Draw the subgraph, as .png, .svg or .pdf.")
+@click.option(
+    "--format",
+    type=click.Choice(["text", "prompt"], case_sensitive=False),
+    default="text",
+    help="prompt gives ranked, numbered facts for a language model.",
+)
+@click.option("--budget", type=int, help=f"Tokens for those facts.  [default: {DEFAULT_BUDGET}]")
 @by_meaning
 @shared.include_offensive
 @shared.graph
@@ -78,6 +85,8 @@ def ground(
     limit: int,
     paths: int | None,
     picture: Path | None,
+    format: str,
+    budget: int | None,
     meaning: bool,
     include_offensive: bool,
     graph: str | None,
@@ -85,6 +94,15 @@ def ground(
 ) -> None:
     """Find the concepts in a text, and the subgraph between them."""
     texts = shared.texts(() if text is None else (text,), file, "text")
+    if format == "prompt" or budget is not None:
+        if picture:
+            raise click.UsageError("--picture draws a subgraph, and a prompt has none.")
+        how = {"meaning": meaning, "include_offensive": include_offensive}
+        tokens = DEFAULT_BUDGET if budget is None else budget
+        briefings = kgengine.open(graph).brief(list(texts), budget=tokens, **how)
+        lines = (as_json(each) if json else each.prompt for each in briefings)
+        print(*lines, sep="\n" if json else "\n\n")
+        return
     if picture and len(texts) > 1:
         raise kgengine.InputError(f"--picture draws one text, and {file} has {len(texts):,} lines.")
     opened, shown = kgengine.open(graph), (0 if json else 10) if paths is None else paths

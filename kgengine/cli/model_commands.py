@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,9 +14,6 @@ from kgengine.cli import model_reports, reports
 from kgengine.cli.arguments import Many
 from kgengine.scoring.methods import DEFAULT_MODEL, INJECTIONS, METHODS
 from kgengine.training.settings import Settings
-
-if TYPE_CHECKING:
-    from kgengine.answering.results import Answer
 
 _model = click.option(
     "--model",
@@ -36,12 +33,19 @@ _out = click.option("--out", type=shared.PATH, required=True, help="The model's 
 
 
 def _answering[Command: Callable[..., None]](command: Command) -> Command:
-    for decorate in (shared.json, shared.graph, shared.include_offensive, _method, _model):
+    for decorate in (
+        shared.json,
+        shared.graph,
+        shared.include_offensive,
+        shared.endpoint,
+        _method,
+        _model,
+    ):
         command = decorate(command)
     return command
 
 
-def _print(answer: Answer, graph: kgengine.Graph, json: bool, as_text: Callable[..., str]) -> None:
+def _print(answer: object, graph: kgengine.Graph, json: bool, as_text: Callable[..., str]) -> None:
     if names := [name for name, source in graph.info()["sources"].items() if source["sample"]]:
         print(f"Sample facts stand in for: {', '.join(names)}.", file=sys.stderr)
     print(reports.as_json(answer) if json else as_text(answer))
@@ -52,10 +56,26 @@ def _print(answer: Answer, graph: kgengine.Graph, json: bool, as_text: Callable[
 @click.option(
     "--option", "-o", multiple=True, help="A possible answer. With none, the graph proposes some."
 )
+@click.option("--write", is_flag=True, help="Let the model write the answer, with citations.")
+@click.option("--require-evidence", is_flag=True, help="Write it, but only from the graph's facts.")
 @_answering
-def ask(question: str, option: Many, graph: str | None, json: bool, **how: Any) -> None:
+def ask(
+    question: str,
+    option: Many,
+    write: bool,
+    require_evidence: bool,
+    graph: str | None,
+    json: bool,
+    **how: Any,
+) -> None:
     """Answer a question, and show the graph's evidence."""
     opened = kgengine.open(graph)
+    if write or require_evidence:
+        if how.pop("method") or option:
+            raise click.UsageError("A written answer takes no --option and no --method.")
+        written = opened.write_answer(question, require_evidence=require_evidence, **how)
+        _print(written, opened, json, model_reports.written)
+        return
     _print(opened.ask(question, option, **how), opened, json, model_reports.answer)
 
 
@@ -63,7 +83,10 @@ def ask(question: str, option: Many, graph: str | None, json: bool, **how: Any) 
 @click.argument("statement", nargs=-1, required=True)
 @_answering
 def check(statement: Many, graph: str | None, json: bool, **how: Any) -> None:
-    """Say whether a statement, or which of several, is against common sense."""
+    """Say whether a statement, or which of several, is against common sense.
+
+    One text of several sentences gets a verdict for each.
+    """
     opened = kgengine.open(graph)
     _print(opened.check(statement, **how), opened, json, model_reports.verdict)
 
@@ -93,6 +116,7 @@ def explain(statement: str, option: Many, graph: str | None, json: bool, **how: 
 @click.option("--train", type=shared.PATH, help="The model's training data, if it has moved.")
 @_model
 @_method
+@shared.endpoint
 @shared.graph
 @shared.json
 def evaluate(data: Path, graph: str | None, json: bool, ablate: bool, **how: Any) -> None:
@@ -163,4 +187,14 @@ def calibrate(data: tuple[Path, ...], out: Path, json: bool, **how: Any) -> None
     print(reports.as_json(card) if json else model_reports.card(card, out))
 
 
-COMMANDS = [ask, check, explain, evaluate, train, calibrate]
+@click.command()
+@shared.graph
+def mcp(graph: str | None) -> None:
+    """Serve the graph to an agent, by the Model Context Protocol over stdio."""
+    from kgengine.agents import serve
+
+    with kgengine.open(graph) as opened:
+        serve(opened)
+
+
+COMMANDS = [mcp, ask, check, explain, evaluate, train, calibrate]

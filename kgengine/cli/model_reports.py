@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from kgengine.ablation.study import Ablation
     from kgengine.answering.evaluation import Evaluation, WritingEvaluation
     from kgengine.answering.results import Answer
+    from kgengine.grounding.written import WrittenAnswer
     from kgengine.scoring.card import Card
 
 _NO_FACT = "The graph has no fact that decides this. Leave out --method graph to ask a model."
@@ -22,7 +23,21 @@ def answer(result: Answer) -> str:
     return _options(f"Answer: {result.answer}", result, "{:+.2f}".format)
 
 
+def written(result: WrittenAnswer) -> str:
+    lines = [result.answer or "No answer: the graph has no fact that supports one.", ""]
+    lines += [f"[{at}] {path_line(path)}" for at, path in enumerate(result.evidence, 1)]
+    if result.answer:
+        lines.append(f"This rests on the {result.basis}{' alone' * (not result.evidence)}.")
+    if result.removed_citations:
+        lines.append(f"Removed, as they name no fact: {' '.join(result.removed_citations)}")
+    return "\n".join(map(printable, lines)).rstrip()
+
+
 def verdict(result: Answer) -> str:
+    if result.sentences:
+        return "\n\n".join(
+            f"{printable(each.question)}\n{verdict(each)}" for each in result.sentences
+        )
     if result.question:
         return _options(f"Verdict: {result.answer}", result, "{:+.2f}".format)
     return _options(
@@ -34,7 +49,7 @@ def verdict(result: Answer) -> str:
 
 def _options(title: str, result: Answer, effect: Callable[[float], str]) -> str:
     if result.answer is None:
-        return _NO_FACT
+        return "No answer: the model named no option." if result.named_no_option else _NO_FACT
     lines = [title, ""]
     for option in sorted(result.options, key=lambda option: -option.probability):
         alone = f"{option.probability_without_graph:.1%} without the graph"
@@ -79,7 +94,11 @@ def evaluation(result: Evaluation | WritingEvaluation) -> str:
         f"Difference         {gain:+.2f} points (95% interval {low:+.2f} to {high:+.2f}; "
         f"{result.fixed} fixed, {result.broken} broken, p = {result.p_value:.2g})\n"
         f"Calibration error  {100 * result.calibration_error:.1f} points"
-    )
+    ) + (
+        f"\nNamed no option    {result.named_no_option:,}, and "
+        f"{result.named_no_option_without_graph:,} without the graph, counted as wrong\n"
+        f"Usage              {result.usage}"
+    ) * bool(result.usage)
 
 
 def ablation(result: Ablation) -> str:

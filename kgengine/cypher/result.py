@@ -93,7 +93,8 @@ class Result(Sequence[Row]):
     def __getitem__(self, index: slice) -> list[Row]: ...
     def __getitem__(self, index: int | slice) -> Row | list[Row]:
         if isinstance(index, slice):
-            return list(Result(self.columns, self.rows[index]))
+            is_plain = index.step is None
+            return list(Result(self.columns, (self._data if is_plain else self.rows)[index]))
         return dict(zip(self.columns, self.rows[index], strict=True))
 
     def __repr__(self) -> str:

@@ -98,7 +98,7 @@ def subgraph_of(
     ]
     columns = (take(column, nodes) for column in (graph.ids, graph.labels, graph.kinds))
     described = list(map(Node, *columns, strict=True))
-    telling = _best_paths(passage, search, hops, paths, by_relevance) if paths else []
+    telling = best_paths(passage, search, hops, paths, by_relevance) if paths else []
     return Subgraph(passage.text, mentions, described, graph.edges(edges), telling)
 
 
@@ -117,7 +117,7 @@ def _stored(
     return nodes, np.concatenate([edges, links])
 
 
-def _best_paths(
+def best_paths(
     passage: Passage, search: Search, hops: int, limit: int, by_relevance: bool
 ) -> list[Path]:
     mentions = passage.outermost()

@@ -30,6 +30,10 @@ def usual_method(name: str, for_encoders: str = MASKED) -> Method:
     return Method(next(fitting, for_encoders))
 
 
+def is_for_chat(name: str) -> bool:
+    return usual_method(name).name == CAUSAL and pretrained.has_chat_template(name)
+
+
 def load_model(name: str, method: Method) -> Any:
     """Ready for use, on the best device and at its fastest precision. A few stay loaded."""
     files = Path(name).glob("*.safetensors")

@@ -11,7 +11,7 @@ type Models = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 type Methods = str | Sequence[str] | None
 
 DEFAULT_MODEL = "google/flan-t5-large"
-GRAPH, COPY = "graph", "copy"
+GRAPH, COPY, CHAT, PROMPT, FUSED = "graph", "copy", "chat", "prompt", "fused"
 READER, MASKED, CAUSAL, PAIR, CHOICE, WRITER = (
     "reader",
     "masked",
@@ -28,7 +28,7 @@ _CLASSES = {
     CHOICE: "classifiers.MultipleChoice",
     WRITER: "writer.Writer",
 }
-METHODS = (*_CLASSES, GRAPH, COPY)
+METHODS = (*_CLASSES, CHAT, GRAPH, COPY, PROMPT, FUSED)
 NORMALISATIONS = ("sum", "mean", "perplexity")
 NO_PERIOD = "no-period"
 ATTENTION, RELATIONAL, COUNTER = INJECTIONS = ("attention", "relational", "counter")

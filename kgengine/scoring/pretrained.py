@@ -51,6 +51,11 @@ def load_config(name: str) -> Any:
         return transformers.AutoConfig.from_pretrained(name)
 
 
+def has_chat_template(name: str) -> bool:
+    with _loading(name, "a Hugging Face model"):
+        return bool(transformers.AutoTokenizer.from_pretrained(name).chat_template)
+
+
 def causal_class(config: Any, needed: str) -> str:
     """transformers would also load BERT as causal, and let it see the words it should predict."""
     if type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING:

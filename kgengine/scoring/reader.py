@@ -5,14 +5,12 @@ from collections.abc import Sequence
 import torch
 
 from kgengine.errors import InputError
-from kgengine.question import CHECK, EXPLAIN, Question
+from kgengine.question import Question
 from kgengine.scoring import t5
 from kgengine.scoring.pretrained import Pretrained
+from kgengine.scoring.prompts import LETTERS, as_asked, orders, prompt
 from kgengine.scoring.rows import Example, Row
 from kgengine.scoring.scorer import Scorer
-from kgengine.scoring.texts import as_sentence, fixed_order
-
-LETTERS = "ABCDEFGHIJ"
 
 
 class Reader(Scorer):
@@ -27,7 +25,7 @@ class Reader(Scorer):
             raise InputError(f"The model '{pretrained.name}' has no token for each letter.")
 
     def encode(self, question: Question) -> Example:
-        asked = _as_asked(question)
+        asked = as_asked(question)
         rows = [self.row(question, prompt(asked, order)) for order in orders(asked)]
         return Example(question, [rows])
 
@@ -40,34 +38,6 @@ class Reader(Scorer):
         return torch.as_tensor(output.logits[:, 0, self._letters])
 
     def combine(self, example: Example, outputs: Sequence[torch.Tensor]) -> torch.Tensor:
-        places = torch.tensor(orders(_as_asked(example.question))).argsort(1)
+        places = torch.tensor(orders(as_asked(example.question))).argsort(1)
         scores = outputs[0].gather(1, places).mean(0)
         return scores[:1] - scores[1:] if example.question.is_alone else scores
-
-
-def _as_asked(question: Question) -> Question:
-    if question.is_alone:
-        statement = as_sentence(question.options[0])
-        return Question(f'Does this statement make sense? "{statement}"', ["no", "yes"])
-    if question.task not in (CHECK, EXPLAIN):
-        return question
-    options = list(map(as_sentence, question.options))
-    if question.task == CHECK:
-        return Question("Which statement is against common sense?", options)
-    return Question(f'Why is "{as_sentence(question.text)}" against common sense?', options)
-
-
-def orders(question: Question) -> list[list[int]]:
-    """The options sorted, and rotated: the model favours some letters whatever they stand for.
-
-    It can favour one so much that even a clear lead in one order says nothing.
-    """
-    order = fixed_order(question)
-    shift = 2 if len(order) > 2 else 1
-    return [order, order[shift:] + order[:shift]]
-
-
-def prompt(question: Question, order: list[int]) -> str:
-    # Flan-T5 is sensitive to this wording: others lose up to 28 points.
-    options = "".join(f"({LETTERS[at]}) {question.options[o]}\n" for at, o in enumerate(order))
-    return f"Question: {question.text}\nOptions:\n{options}Answer:"

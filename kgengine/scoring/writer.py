@@ -131,12 +131,15 @@ class Writer(Model):
                 report(len(found))
         return [found[at] for at in range(len(prompts))]
 
-    def _beams(self, prompts: list[tuple[int, ...]]) -> list[str]:
-        end = self.tokenizer.eos_token_id
-        # A causal model goes on from the last position, so its padding is on the left.
+    def prompt_batch(self, prompts: Sequence[Sequence[int]]) -> torch.Tensor:
+        """Padded with -1. A causal model goes on from the last position, so for it on the left."""
         step = -1 if self._is_causal else 1
         ids = padded([each[::step] for each in prompts], -1, self.device)
-        ids = ids.flip(1) if self._is_causal else ids
+        return ids.flip(1) if self._is_causal else ids
+
+    def _beams(self, prompts: list[tuple[int, ...]]) -> list[str]:
+        end = self.tokenizer.eos_token_id
+        ids = self.prompt_batch(prompts)
         periods = self.tokenizer(".", add_special_tokens=False)["input_ids"]
         # The model's own settings may be for summaries or for chat.
         self.network.generation_config = transformers.GenerationConfig(  # type: ignore[no-untyped-call]

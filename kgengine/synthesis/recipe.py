@@ -42,6 +42,8 @@ class Recipe:
     generator: str | None = None
     reader: str | None = None
     """The model that must answer a generated question."""
+    endpoint: str | None = None
+    """The server that has the generator. The reader is there too, unless another is named."""
 
     def __post_init__(self) -> None:
         within(1, None, n=self.n)
@@ -54,8 +56,8 @@ class Recipe:
         for what, given, known in (*named, *(("kind", k, (*KINDS, ALL)) for k in self._kinds)):
             if given not in known:
                 raise InputError(f"There is no {what} {given!r}. Choose from: {', '.join(known)}.")
-        if self.reader and not self.generator:
-            raise InputError("A reader checks a generator's questions. Name the generator too.")
+        if (self.reader or self.endpoint) and not self.generator:
+            raise InputError("A reader or an endpoint is for a generator. Name the generator too.")
         if self.generator and self.is_of_statements:
             raise InputError(f"A generator words questions, and {self.style} has only statements.")
 

@@ -61,7 +61,8 @@ def write_set(
                 f"({', '.join(context.kinds)}){f': {listed}' * bool(listed)}."
             )
         settings = asdict(recipe) | {"kind": context.kinds, "exclude": list(recipe.benchmarks)}
-        del settings["seed"]
+        # A card gets published, and a server's address is private.
+        del settings["seed"], settings["endpoint"]
         summary = TrainingSet(
             made_by=f"kgengine {kgengine.__version__}",
             query=query,
