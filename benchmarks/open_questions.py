@@ -5,13 +5,13 @@ Usage: open_questions.py MODEL
 It takes the graph in KGENGINE_GRAPH, and filters a copy of it.
 """
 
-import json
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 import kgengine
 from kgengine.synthesis.word_classes import stems
@@ -43,7 +43,7 @@ def main() -> None:
     graph = kgengine.open()
     with tempfile.TemporaryDirectory(dir=WORK) as scratch:
         graph.synth(None, Path(scratch, "set"), n=2 * QUESTIONS, kind="one-hop", seed=2)
-        items = list(map(json.loads, Path(scratch, "set", "train.jsonl").open()))[:QUESTIONS]
+        items = pl.read_ndjson(Path(scratch, "set", "train.jsonl")).head(QUESTIONS).to_dicts()
         report("Facts present", graph, items)
         copy = shutil.copytree(
             graph.path, Path(scratch, "graph"), ignore=shutil.ignore_patterns("derived")
