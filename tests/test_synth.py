@@ -129,6 +129,11 @@ def test_a_small_set_is_spread_over_relations(tmp_path):
     assert 45 <= made.counts["relation"]["PartOf"] <= 55
 
 
+def test_a_query_about_one_answer_keeps_its_questions(sample, tmp_path):
+    query = "MATCH p = ()-[:AtLocation]->({label: 'kitchen'}) RETURN p"
+    assert sum(sample.synth(query, tmp_path).questions.values()) == len(sample.query(query)) > 2
+
+
 def test_a_frequent_answer_is_as_frequent_a_distractor(tmp_path):
     facts = (f"tool{at},UsedFor,job{at % 4 and at}" for at in range(600))
     graph_of(tmp_path, *facts).synth(USES, tmp_path / "set")

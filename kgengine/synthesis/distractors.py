@@ -4,6 +4,7 @@ Answers are dealt out like cards, so each is a wrong option as often as it is ri
 about an option itself tells which it is.
 """
 
+import logging
 from collections.abc import Callable
 
 import numpy as np
@@ -15,6 +16,8 @@ from kgengine.synthesis.context import Context
 from kgengine.synthesis.facts import is_no_answer
 from kgengine.synthesis.items import ASKS_HEAD
 from kgengine.synthesis.recipe import SPLITS
+
+log = logging.getLogger(__name__)
 
 _NEAR_ROUNDS, _SWAPS, _DRAWS, _DRAWS_FROM_THE_GRAPH = 8, 30, 2, 10
 _MOST_TRIES = 2000
@@ -37,10 +40,8 @@ def with_answers(items: pl.DataFrame, context: Context) -> pl.DataFrame:
     relation = items["relation"].to_numpy()
     head = context.phrases.of(items["head"].to_numpy(), relation, False)
     tail = context.phrases.of(items["tail"].to_numpy(), relation, True)
-    second = (items[f"{end}2"].fill_null(items[end]).to_numpy() for end in ("tail", "relation"))
-    fits = (
-        head["fits"] & tail["fits"] & context.phrases.of(next(second), next(second), True)["fits"]
-    )
+    tail2, relation2 = (items[f"{e}2"].fill_null(items[e]).to_numpy() for e in ("tail", "relation"))
+    fits = head["fits"] & tail["fits"] & context.phrases.of(tail2, relation2, True)["fits"]
     people = _people(tail["text"])
     fits &= pl.Series(people & ~_people(head["text"]) == 0)
     is_own = context.graph.is_own[items["edges"].list.last()]
@@ -62,12 +63,9 @@ class Dealer:
         relations = context.graph.relations
         codes = {relation.name: code for code, relation in enumerate(relations)}
         self._likeness = codes.get("Synonym", codes.get("SimilarTo", codes.get(HAS_SENSE, 0)))
-        self._is_denial = np.array([r.negative and bool(r.opposite) for r in relations])[
-            self._relation
-        ]
-        self._opposite = np.array([codes.get(r.opposite or "", -1) for r in relations])[
-            self._relation
-        ]
+        is_denial = np.array([each.negative and bool(each.opposite) for each in relations])
+        opposite = np.array([codes.get(each.opposite or "", -1) for each in relations])
+        self._is_denial, self._opposite = is_denial[self._relation], opposite[self._relation]
 
     def deal(self, count: int, near: Callable[[Numbers], Numbers] | None) -> pl.DataFrame:
         """The items that get `count` wrong options, with them as the array `wrong`.
@@ -90,15 +88,19 @@ class Dealer:
         self._deal_affirmations()
         dealt, lacks = self._items.with_columns(wrong=self._wrong), self._wrong[:, -1] < 0
         dealt = self._context.without(dealt, "too few safe distractors", lacks)
-        return self._context.without(dealt, "answer is too seldom wrong", self._in_surplus(dealt))
+        in_surplus = self._in_surplus(dealt)
+        if not self._context.is_whole_graph and 2 * in_surplus.sum() > dealt.height:
+            # Such as all that is found in a kitchen: the user asked for just that.
+            log.info(
+                "Most rows have the same few answers, which a model can learn. Try --kind inverse."
+            )
+            return dealt
+        return self._context.without(dealt, "answer is too seldom wrong", in_surplus)
 
     def _deal_affirmations(self) -> None:
         """There is no end to what a penguin cannot do, so a wrong option is something it can."""
-        context, graph, denials = (
-            self._context,
-            self._context.graph,
-            np.flatnonzero(self._is_denial),
-        )
+        context, graph = self._context, self._context.graph
+        denials = np.flatnonzero(self._is_denial)
         origins, edges, nodes = graph.steps(self._given[denials])
         items = denials[origins]
         usable = graph.relation[edges] == self._opposite[items]
