@@ -1,6 +1,7 @@
 """The facts that bear most on a text, ranked and numbered for a prompt."""
 
 import heapq
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -68,15 +69,14 @@ def numbered(facts: Iterable[Path]) -> str:
 
 
 def tokens_in(text: str) -> int:
+    return sum(map(_tokens_of_a_piece, _PIECES.findall(text)))
+
+
+def _tokens_of_a_piece(piece: str) -> int:
     """Tokenisers keep most of a dictionary word whole, and cut anything else small."""
-    return sum(
-        -(-len(piece) // 5)
-        if english.is_known(piece.lower())
-        else -(-len(piece.encode()) // 2)
-        if piece.isascii()
-        else len(piece.encode())
-        for piece in _PIECES.findall(text)
-    )
+    if not piece.isascii():
+        return len(piece.encode())
+    return math.ceil(len(piece) / (5 if english.is_known(piece.lower()) else 2))
 
 
 def _line(number: int, path: Path) -> str:
