@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 import kgengine
-from kgengine.synthesis.word_classes import stems
+from kgengine.word_classes import stems
 from measure import WORK
 
 QUESTIONS = 100

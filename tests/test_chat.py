@@ -176,6 +176,13 @@ def test_citations_are_checked(sample, served, reply, answer, basis, removed):
     assert cited == ["/c/en/broom UsedFor /c/en/sweeping"] * (basis == "graph")
 
 
+def test_a_fact_that_only_shares_a_word_is_not_cited(served, tmp_path):
+    graph = graph_of(tmp_path, "hammer,UsedFor,hit nail", "hammer,UsedFor,pull out nail")
+    served.script = lambda _: "For hitting nails."
+    answer = graph.write_answer("What is a hammer used for?", endpoint=served.url)
+    assert [path.text for path in answer.evidence] == ["hammer is used for hit nail"]
+
+
 def test_with_no_fact_an_abstention_costs_no_call(sample, served):
     assert (
         sample.write_answer("What is a blorp?", endpoint=served.url, require_evidence=True).answer

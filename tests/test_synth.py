@@ -13,7 +13,7 @@ from kgengine.datasets.files import TRAIN, read_data
 from kgengine.embedding import embed
 from kgengine.synthesis.grammar import FORMS, phrase
 from kgengine.synthesis.recipe import FORMATS, KINDS, STYLES
-from kgengine.synthesis.word_classes import stems
+from kgengine.word_classes import stems
 from support import SMALL_READER, cli, edge_ids, graph_of, write
 
 USES = "MATCH (h)-[r:UsedFor]->(t) RETURN h.id AS head, type(r) AS relation, t.id AS tail"

@@ -4,18 +4,18 @@ import heapq
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
 
 from kgengine import english
-from kgengine.answering.inquiry import Inquiry, Target
+from kgengine.answering.inquiry import Finding, Inquiry, Target
 from kgengine.answering.proposals import proposals
 from kgengine.answering.statements import bearings
 from kgengine.engine import Engine
-from kgengine.graph.network import Route
-from kgengine.matching.mentions import Passage, find_mentions
+from kgengine.matching.mentions import find_mentions
 from kgengine.paths import relevance
 from kgengine.paths.subgraph import best_paths
-from kgengine.paths.wording import Path, distinct_paths
+from kgengine.paths.wording import Path, distinct_paths, text_of
 from kgengine.question import Question
 
 _JOINING = 20
@@ -31,26 +31,36 @@ class Briefing:
     facts: list[Path]
     tokens: int
     """An estimate that errs high."""
-    direct: int
-    """How many of the first facts answer the text, or decide it."""
+    answers: list[str | None]
+    """For each fact that answers the text as a question, the answer that it gives."""
 
 
 def brief(text: str, engine: Engine, budget: int, by_meaning: bool) -> Briefing:
     (passage,) = find_mentions([text], engine.matcher)
-    answers = (f.route for f in proposals(text, engine, by_meaning).values())
-    deciding = bearings([Question(text)], engine)[text].proofs if text else []
-    direct = [*distinct_paths(answers, engine.network, None), *deciding]
-    joining = best_paths(passage, engine.search, 2, _JOINING, by_meaning)
+    network, inquiry = engine.network, Inquiry(passage, engine.graph)
+    proposed = [finding.route for finding in proposals(text, engine, by_meaning).values()]
     wanted = min(_MOST_FACTS, max(relevance.CANDIDATES, budget // _TOKENS_OF_A_FACT))
-    routes = heapq.nlargest(wanted, _about(passage, engine), key=lambda route: route.score)
-    if by_meaning and routes:
-        routes = relevance.by_relevance(routes, text, engine.network)
-    about = distinct_paths(routes, engine.network, None)
-    # The two rankings have scales of their own, so they take turns.
-    turns = sorted([*enumerate(joining), *enumerate(about)], key=lambda turn: turn[0])
-    facts = within_budget([*direct, *(path for _, path in turns)], budget)
+    findings = heapq.nlargest(wanted, _about(inquiry, engine), key=lambda each: each.route.score)
+    about = [finding.route for finding in findings]
+    if by_meaning and about:
+        about = relevance.by_relevance(about, text, network)
+    rankings = (
+        distinct_paths(proposed, network, None),
+        best_paths(passage, engine.search, 2, _JOINING, by_meaning),
+        distinct_paths(about, network, None),
+    )
+    # Each ranking has a scale of its own, so they take turns.
+    turns = filter(None, chain(*zip_longest(*rankings)))
+    deciding = bearings([Question(text)], engine)[text].proofs if text else []
+    facts = within_budget([*deciding, *turns], budget)
+
+    answering = (f.route for f in findings if f.directness > 0 and inquiry.is_answered_by(f))
+    answers = {
+        text_of(network.edges_of(route), engine.graph): engine.graph.label(route.end)
+        for route in (*proposed, *answering)
+    }
     prompt = numbered(facts)
-    return Briefing(prompt, facts, tokens_in(prompt), sum(fact in direct for fact in facts))
+    return Briefing(prompt, facts, tokens_in(prompt), [answers.get(fact.text) for fact in facts])
 
 
 def within_budget(ranked: Iterable[Path], budget: int) -> list[Path]:
@@ -84,11 +94,11 @@ def _line(number: int, path: Path) -> str:
     return f"[{number}] {' '.join(path.text.split()).replace('[', '(').replace(']', ')')}"
 
 
-def _about(passage: Passage, engine: Engine) -> Iterator[Route]:
+def _about(inquiry: Inquiry, engine: Engine) -> Iterator[Finding]:
     """The facts at each phrase. Those of a relation that the text names score higher."""
-    inquiry = Inquiry(passage, engine.graph)
-    for mention in passage.outermost():
+    for mention in inquiry.question.outermost():
         stated = engine.reasoner.stated(mention.nodes)
         for route in heapq.nlargest(_MOST_FACTS, stated, key=lambda route: route.score):
             finding = inquiry.judge(route, mention, Target())
-            yield route._replace(score=abs(finding.directness) + finding.association / 10)
+            score = abs(finding.directness) + finding.association / 10
+            yield replace(finding, route=route._replace(score=score))

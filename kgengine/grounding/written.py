@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kgengine import english
 from kgengine.chat.reader import chat_with
 from kgengine.engine import Engine
 from kgengine.grounding.briefing import Briefing, brief
 from kgengine.paths.wording import Path
+from kgengine.word_classes import stems
 
 GRAPH, MODEL = "graph", "model"
 _BUDGET, _LONGEST_ANSWER = 200, 96
@@ -58,21 +58,12 @@ def checked(question: str, reply: str, briefing: Briefing, require_evidence: boo
     text = _CITATION.sub(kept, reply).strip()
     if not cited:
         # Small models use a fact without citing it.
-        said, asked = (set(english.keywords(each)) for each in (text, question))
-        text += "".join(
-            marker(fact)
-            for fact in briefing.facts[: briefing.direct]
-            if (news := _answer_in(fact, asked)) and news <= said
-        )
+        said = set(stems(text))
+        given = zip(briefing.facts, (stems(each or "") for each in briefing.answers), strict=True)
+        text += "".join(marker(fact) for fact, words in given if words and said.issuperset(words))
     if not text or (require_evidence and not cited):
         return WrittenAnswer(question, None, None, [], removed)
     return WrittenAnswer(question, text, GRAPH if cited else MODEL, cited, removed)
-
-
-def _answer_in(fact: Path, asked: set[str]) -> set[str]:
-    """The content word at whichever end of a fact the question does not have."""
-    words = english.keywords(fact.text)
-    return next(({word} for word in (*words[-1:], *words[:1]) if word not in asked), set())
 
 
 def _prompt(question: str, briefing: Briefing) -> str:

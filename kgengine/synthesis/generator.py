@@ -7,7 +7,7 @@ from kgengine.chat.address import at_endpoint
 from kgengine.question import Question
 from kgengine.scoring import ensemble
 from kgengine.synthesis.context import Context
-from kgengine.synthesis.word_classes import stems
+from kgengine.word_classes import stems
 
 _FEWEST_WORDS = 3
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from kgengine import english
-from kgengine.synthesis.word_classes import (
+from kgengine.word_classes import (
     article,
     classes,
     inflected,

@@ -15,7 +15,7 @@ from kgengine.engine import Engine
 from kgengine.graph.adjacency import Adjacency
 from kgengine.graph.arrays import Numbers, mapped_arrays, row_starts, save_arrays, save_table
 from kgengine.relations import HAS_SENSE, KINDS, LINKS
-from kgengine.synthesis.word_classes import stems
+from kgengine.word_classes import stems
 
 log = logging.getLogger(__name__)
 

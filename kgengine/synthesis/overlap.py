@@ -10,7 +10,7 @@ from kgengine.datasets.files import read_questions
 from kgengine.question import CHECK, Question
 from kgengine.synthesis.context import Context
 from kgengine.synthesis.meanings import meaning_names
-from kgengine.synthesis.word_classes import stems
+from kgengine.word_classes import stems
 
 _LONGEST_PHRASE = 8
 
