@@ -45,9 +45,7 @@ def main() -> None:
         graph.synth(None, Path(scratch, "set"), n=2 * QUESTIONS, kind="one-hop", seed=2)
         items = pl.read_ndjson(Path(scratch, "set", "train.jsonl")).head(QUESTIONS).to_dicts()
         report("Facts present", graph, items)
-        copy = shutil.copytree(
-            graph.path, Path(scratch, "graph"), ignore=shutil.ignore_patterns("derived")
-        )
+        copy = shutil.copytree(graph.path, Path(scratch, "graph"))
         with kgengine.open(copy) as without:
             without.filter(exclude=[item["evidence"][0] for item in items])
             report("Facts removed", without, items)

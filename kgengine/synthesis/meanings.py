@@ -19,7 +19,7 @@ from kgengine.word_classes import stems
 
 log = logging.getLogger(__name__)
 
-_LAYOUT = "meanings-1"
+_LAYOUT = "ties-1"
 _ALIKE = (*LINKS, "Synonym", "FormOf")
 _MOST_NAMES = 30
 _SAYS_THE_SAME = {
@@ -74,7 +74,7 @@ def _folder(engine: Engine) -> Path:
 
 
 def _write(graph: Adjacency, folder: Path) -> None:
-    log.info("Indexing the graph's meanings, once for this build")
+    log.info("Indexing the graph for wrong options, once for this build")
     named = _keywords(graph.labels)
     names = named.unique().sort()
     of_node = (named.rank("dense") - 1).cast(pl.Int32).to_numpy()
