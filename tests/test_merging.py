@@ -109,7 +109,9 @@ def test_the_relation_table_is_consistent():
             entry.name
         }
         assert entry.sentence.format(head="H", tail="T").count("H") == 1
-        assert entry.question.count("{head}") == 1
+        assert bool(entry.forms) == bool(entry.questions) == bool(entry.statements)
+        assert all(each.count("{head}") == 1 for each in (*entry.questions, *entry.statements))
+        assert all(each.count("{tail}") == 1 for each in entry.statements)
         assert entry.opposite is None or table[entry.opposite].negative != entry.negative
 
 
