@@ -44,6 +44,8 @@ def scorer(trained):
 
 def test_no_scorer_is_left_out():
     others = {methods.WRITER, methods.GRAPH, methods.COPY}
+    # These are in test_chat.py: a chat model is not trained, and may name no option.
+    others |= {methods.CHAT, methods.PROMPT, methods.FUSED}
     assert set(FAMILY_OF) == set(methods.METHODS) - others
 
 
