@@ -178,7 +178,7 @@ def test_any_label_takes_any_form(label, form):
     [
         ("mine.toml", '"used for" = ["Name a use of {head}."]'),
         ("mine.toml", '\ufeff[UsedFor]\r\nquestions = ["Name a use of {head}."]'),
-        ("mine.json", '{"UsedFor": "Name a use of {head}."}'),
+        ("mine.json", '{"UsedFor": " Name a\xa0use of {head}. "}'),
     ],
 )
 def test_the_users_templates_with_labels_that_stay_text(tmp_path, name, content):

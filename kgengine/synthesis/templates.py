@@ -82,6 +82,8 @@ def _read(file: Path, engine: Engine) -> dict[str, Wording]:
             entry = Wording(
                 [], *([t for t in listed if (TAIL in t) == has] for has in (False, True))
             )
+        for templates in entry.questions, entry.statements:
+            templates[:] = (each.replace("\xa0", " ").strip() for each in templates)
         try:
             _check(entry)
             found[engine.relation(name).name] = entry
