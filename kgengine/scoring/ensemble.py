@@ -87,9 +87,9 @@ def panel_of(name: str, method: Method | None) -> Panel:
         return Panel(name, seats, dict.fromkeys(card.tasks, found) if found else {})
     if card and (not card.base_model or parse_method(card.members[0].method).injects):
         raise InputError(f"{name} names its own models and methods. Give it with no method.")
-    from kgengine.scoring.loading import is_for_chat, usual_method
+    from kgengine.scoring.loading import method_to_ask
 
-    method = method or (Method(CHAT) if is_for_chat(name) else usual_method(name))
+    method = method or method_to_ask(name)
     return Panel(name, [Seat(name, method)], _built_in().get(name, {}).get(str(method), {}))
 
 

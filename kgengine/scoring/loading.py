@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from kgengine.errors import InputError, needs_extra
-from kgengine.scoring.methods import CAUSAL, CHOICE, MASKED, READER, Method
+from kgengine.scoring.methods import CAUSAL, CHAT, CHOICE, MASKED, READER, Method
 
 with needs_extra("neural"):
     import torch
@@ -30,8 +30,10 @@ def usual_method(name: str, for_encoders: str = MASKED) -> Method:
     return Method(next(fitting, for_encoders))
 
 
-def is_for_chat(name: str) -> bool:
-    return usual_method(name).name == CAUSAL and pretrained.has_chat_template(name)
+def method_to_ask(name: str) -> Method:
+    """The usual one, but a chat model is asked through its template."""
+    method = usual_method(name)
+    return Method(CHAT) if method.name == CAUSAL and pretrained.has_chat_template(name) else method
 
 
 def load_model(name: str, method: Method) -> Any:

@@ -24,7 +24,7 @@ class Context:
         self.is_whole_graph, self.kinds = is_whole_graph, recipe.kinds(is_whole_graph)
         self.wordings = wordings(engine, Path(recipe.templates) if recipe.templates else None)
         self.phrases = Phrases(self.graph, self.wordings, is_whole_graph)
-        self.meanings = meanings_of(engine)
+        self.meanings, self._relation_bits = meanings_of(engine), relation_bits(self.graph)
         self.random = np.random.default_rng(recipe.seed)
         self.dropped: Counter[str] = Counter()
 
@@ -42,7 +42,7 @@ class Context:
         """Directly by any relation. By `relations`, also through links, synonyms or inheritance."""
         ladder = self.engine.network.concept, *self.engine.taxonomy.ladder
         # The work on a head is done once for all pairs in a row that have it.
-        order, bits = heads.argsort(), relation_bits(self.graph)[relations]
+        order, bits = heads.argsort(), self._relation_bits[relations]
         parts = in_parallel(
             lambda part: support_kernel.supported(
                 self.meanings, *ladder, _numbers(heads[part]), _numbers(tails[part]), bits[part]

@@ -138,15 +138,17 @@ def _activity(words: list[str], pos: str | None) -> Phrase:
     return _noun(words, pos)
 
 
+def _may_be_a_thing(words: list[str], pos: str | None) -> bool:
+    return len(words) == 1 and "NOUN" in classes(words[0]) and pos != "v"
+
+
 def _cause(words: list[str], pos: str | None) -> Phrase:
-    """A thing, if it can be read as one."""
-    is_thing = len(words) == 1 and "NOUN" in classes(words[0]) and pos != "v"
-    return _noun(words, pos) if is_thing else _activity(words, pos)
+    return _noun(words, pos) if _may_be_a_thing(words, pos) else _activity(words, pos)
 
 
 def _wish(words: list[str], pos: str | None) -> Phrase:
-    is_thing = len(words) == 1 and "NOUN" in classes(words[0]) and pos != "v"
-    return _infinitive(words, pos) if _is_action(words, pos) and not is_thing else _noun(words, pos)
+    is_action = _is_action(words, pos) and not _may_be_a_thing(words, pos)
+    return _infinitive(words, pos) if is_action else _noun(words, pos)
 
 
 def _infinitive(words: list[str], pos: str | None) -> Phrase:

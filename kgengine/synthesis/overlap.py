@@ -17,8 +17,6 @@ _LONGEST_PHRASE = 8
 
 def without_overlap(items: pl.DataFrame, context: Context) -> pl.DataFrame:
     """An item goes if its claim or one of its edges joins a right answer to its question."""
-    if not context.recipe.benchmarks:
-        return items
     numbers = {name: at for at, name in enumerate(meaning_names(context.engine))}
     questions = (q for path in context.recipe.benchmarks for q in read_questions(Path(path)))
     pairs = [
