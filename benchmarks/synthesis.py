@@ -16,7 +16,7 @@ import numpy as np
 
 import kgengine
 from kgengine import embedding
-from kgengine.synthesis import facts, grammar, support_kernel
+from kgengine.synthesis import facts, grammar
 from kgengine.synthesis.context import Context
 from kgengine.synthesis.meanings import relation_bits
 from kgengine.synthesis.recipe import Recipe
@@ -50,7 +50,7 @@ def plain_loop(graph: kgengine.Graph, out: Path) -> float:
 
     def relatives(node, wanted):
         found = level = {meaning[node]}
-        for _ in range(support_kernel.WIDER_LEVELS):
+        for _ in range(2):
             level = {
                 kind for each in level for kind, by in wider[each].items() if by & wanted
             } - found

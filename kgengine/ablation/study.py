@@ -47,7 +47,6 @@ class Ablation:
 
 
 def ablate(system: System) -> Ablation:
-    weighed = system.weighed()
     right = {}
     for name, runs in _conditions(system):
         right[name] = np.array(
@@ -65,7 +64,7 @@ def ablate(system: System) -> Ablation:
         )
         for name, share in shares.items()
     ]
-    drops = [found for found in map(_drops, weighed) if len(found) > 1]
+    drops = [found for found in map(_drops, system.weighed) if len(found) > 1]
     top, random = np.mean([(d.max(), d.mean()) for d in drops], 0).tolist() if drops else [None] * 2
     full, bare = conditions[-1].accuracy, conditions[0].accuracy
     return Ablation(len(system.questions), full, bare, conditions, top, random)
@@ -85,7 +84,7 @@ def _conditions(system: System) -> Iterator[tuple[str, Sequence[list[Reals]]]]:
     for source in variants.sources_of_facts(snapshot):
         with variants.without_source(snapshot, source) as engine:
             yield f"without {source}", system.on(engine)
-    yield FULL, system.on(system.engine)
+    yield FULL, system.in_full()
 
 
 def _is_right(question: Question, logits: Reals) -> bool:

@@ -25,6 +25,9 @@ class System(ABC):
     @abstractmethod
     def counting_edges(self) -> list[list[Reals]]: ...
 
+    def in_full(self) -> list[list[Reals]]:
+        return [[each.with_graph for each in self.weighed]] * len(SEEDS)
+
     @abstractmethod
     def on(self, engine: Engine, hide_direct: bool = False) -> list[list[Reals]]:
         """As it was trained, on another graph."""
@@ -32,6 +35,7 @@ class System(ABC):
     @abstractmethod
     def retrained_on(self, engine: Engine, seed: int) -> list[Reals]: ...
 
+    @property
     @abstractmethod
     def weighed(self) -> list[Weighed]:
         """On the true graph, with each path's effect."""

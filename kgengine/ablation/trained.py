@@ -70,6 +70,9 @@ class Trained(System):
     def counting_edges(self) -> list[list[Reals]]:
         return [self._fit(COUNTER, self._sets, seed).logits(self._sets[-1]) for seed in SEEDS]
 
+    def in_full(self) -> list[list[Reals]]:
+        return [fitted.logits(self._sets[-1]) for fitted in self._full]
+
     def on(self, engine: Engine, hide_direct: bool = False) -> list[list[Reals]]:
         examples = with_evidence(self._sets[-1], engine, hide_direct=hide_direct)
         return [fitted.logits(examples) for fitted in self._full]
@@ -78,6 +81,7 @@ class Trained(System):
         sets = [with_evidence(each, engine) for each in self._sets]
         return self._fit(self._base.kind, sets, seed).logits(sets[-1])
 
+    @property
     def weighed(self) -> list[Weighed]:
         return self._full[0].weigh(self._sets[-1], each_path=True)
 

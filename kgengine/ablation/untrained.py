@@ -1,6 +1,7 @@
 """Ablating a model that meets the graph through fixed weights. It reads each question once."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -21,17 +22,18 @@ class Untrained(System):
         self, questions: Sequence[Question], engine: Engine, opinions: list[Reals]
     ) -> None:
         super().__init__(questions, engine)
-        self._opinions, self.can_hide_direct = opinions, questions[0].task == ASK
+        self._opinions, self._is_asked = opinions, questions[0].task == ASK
+        self.can_hide_direct = self._is_asked
+        self._evidence = retrieve(questions, engine)
 
     def without_graph(self) -> list[list[Reals]]:
         return [self._opinions] * len(SEEDS)
 
     def counting_edges(self) -> list[list[Reals]]:
         """There is no training data, so each random half is scored by the other's weights."""
-        evidence = retrieve(self.questions, self.engine)
         tables = [
             np.column_stack([opinion, list(map(_counts, found))])
-            for opinion, found in zip(self._opinions, evidence, strict=True)
+            for opinion, found in zip(self._opinions, self._evidence, strict=True)
         ]
         labels, runs = np.array([question.label for question in self.questions]), []
         for seed in SEEDS:
@@ -49,11 +51,14 @@ class Untrained(System):
     def retrained_on(self, engine: Engine, seed: int) -> list[Reals]:
         return self.on(engine)[0]
 
+    @cached_property
     def weighed(self) -> list[Weighed]:
+        if self._is_asked:
+            return weighing.by_fixed_weights(self._opinions, self._evidence)
         return self._weigh(self.engine, False)
 
     def _weigh(self, engine: Engine, hide_direct: bool) -> list[Weighed]:
-        if self.can_hide_direct:
+        if self._is_asked:
             evidence = retrieve(self.questions, engine, hide_direct=hide_direct)
             return weighing.by_fixed_weights(self._opinions, evidence)
         found, weighed = bearings(self.questions, engine), []

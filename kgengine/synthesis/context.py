@@ -41,8 +41,11 @@ class Context:
     def supports(self, heads: Numbers, tails: Numbers, relations: Numbers) -> Flags:
         """Directly by any relation. By `relations`, also through links, synonyms or inheritance."""
         ladder = self.engine.network.concept, *self.engine.taxonomy.ladder
-        # The work on a head is done once for all pairs in a row that have it.
-        order, bits = heads.argsort(), self._relation_bits[relations]
+        # The work on a tail is done once for all pairs in a row that have it.
+        order, bits = (
+            np.argsort(self.meaning(tails) << 16 | relations),
+            self._relation_bits[relations],
+        )
         parts = in_parallel(
             lambda part: support_kernel.supported(
                 self.meanings, *ladder, _numbers(heads[part]), _numbers(tails[part]), bits[part]

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 _NEAR_ROUNDS, _SWAPS, _DRAWS, _DRAWS_FROM_THE_GRAPH = 8, 30, 2, 10
 _MOST_TRIES = 2000
+# In a large batch, swapping ends when only answers are left that suit hardly any item.
+_WORTH_A_ROUND = 0.1
 # An answer may be right so many times more than its turns as a wrong option would allow.
 _SLACK = 1
 
@@ -140,6 +142,8 @@ class Dealer:
                 offer = self._offer(items[pairs[side]], cards[pairs[1 - side]])
                 pairs = pairs[:, self._is_safe(*offer, slot)]
             cards[pairs], suits[pairs] = cards[pairs[::-1]], True
+            if len(unhappy) > _MOST_TRIES and pairs.shape[1] < _WORTH_A_ROUND * len(unhappy):
+                break
         self._wrong[items[suits], slot] = self._answer[cards[suits]]
         return np.asarray(items[~suits])
 

@@ -17,7 +17,7 @@ _MAIN_SENSE = 0.99
 # In public data these are often wrong, or leave several options right.
 _UNCERTAIN = frozenset(
     """SymbolOf MayHaveProperty DistinctFrom MannerOf Entails InstanceOf DefinedAs MadeUpOf
-    HasLastSubevent oEffect""".split()  # noqa: SIM905
+    HasFirstSubevent HasLastSubevent SimilarTo CreatedBy NotHasProperty oEffect xAttr""".split()  # noqa: SIM905
 )
 
 
@@ -35,10 +35,9 @@ def whole_graph(context: Context) -> pl.DataFrame:
     facts = context.without(
         facts, "not English", is_foreign[facts["head"]] | is_foreign[facts["tail"]]
     )
-    in_doubt = _is_rare_sense(context)
-    facts = context.without(
-        facts, "a rare sense", in_doubt[facts["head"]] | in_doubt[facts["tail"]]
-    )
+    facts = context.without(facts, "a rare sense", _is_of_a_rare_sense(facts, context))
+    is_doubtful = _is_doubtful_opposite(facts, context)
+    facts = context.without(facts, "a doubtful opposite", is_doubtful)
     is_broad = facts.select(pl.len().over("relation", "head") > _MOST_TAILS).to_series()
     facts = context.without(facts, "question has too many answers", is_broad)
     is_event = np.array([each.forms[0] == "clause" for each in context.wordings], bool)
@@ -50,14 +49,24 @@ def whole_graph(context: Context) -> pl.DataFrame:
     )
 
 
-def _is_rare_sense(context: Context) -> Flags:
-    """For each node, whether a reader would take its label for another sense."""
-    graph = context.graph
+def _is_of_a_rare_sense(facts: pl.DataFrame, context: Context) -> Flags:
+    """Whether a reader would take a label for another sense than the one that is meant."""
+    graph, (edges, heads, tails) = context.graph, facts["edge", "head", "tail"].to_numpy().T
     links = np.flatnonzero(graph.of_relation(np.arange(len(graph.head)), HAS_SENSE))
-    named = links[graph.word[graph.head[links]] == graph.word[graph.tail[links]]]
-    is_rare = np.zeros(len(graph.word), bool)
-    is_rare[graph.tail[named[graph.weight[named] < _MAIN_SENSE]]] = True
-    return is_rare
+    is_main = graph.weight[links] >= _MAIN_SENSE
+    is_named = graph.word[graph.head[links]] == graph.word[graph.tail[links]]
+    is_rare, main_sense = np.zeros(len(graph.word), bool), np.full(len(graph.word), -1)
+    is_rare[graph.tail[links[is_named & ~is_main]]] = True
+    main_sense[graph.head[links[is_main]]] = graph.tail[links[is_main]]
+    differ = graph.of_relation(edges, "Synonym") & (main_sense[heads] != main_sense[tails])
+    return np.asarray(is_rare[heads] | is_rare[tails] | (differ & ~graph.is_own[edges]))
+
+
+def _is_doubtful_opposite(facts: pl.DataFrame, context: Context) -> Flags:
+    """ConceptNet's come from a word game, where "song" is the opposite of "dance"."""
+    graph, edges = context.graph, facts["edge"].to_numpy()
+    is_unconfirmed = (graph.edge_sources.gather(edges) == "conceptnet").to_numpy()
+    return np.asarray(graph.of_relation(edges, "Antonym") & is_unconfirmed)
 
 
 def of_edges(edges: Numbers, context: Context) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from kgengine import english
@@ -39,6 +39,8 @@ _ON = _words(
 )
 _AT = _words("airport concert fair funeral home party school station wedding work zoo game show")
 _UNIQUE = _words("world sun moon sky internet sea ocean countryside ground wild universe")
+_SUBJECTS = _words("to personx persony he she they")
+_SPEAKERS = _words("i me my we us our you your yourself")
 _SOMEONE = re.compile(r"\b(?:person ?)?([xyz])(?=\b(?!-)|s\b)")
 
 
@@ -58,20 +60,35 @@ def phrase(label: str, pos: str | None, form: str) -> Phrase:
     return found._replace(fits=False) if "___" in label else found
 
 
-def is_everyday(label: str, form: str) -> bool:
+def is_everyday(label: str, form: str, in_dictionary: bool) -> bool:
     """Whether it is short, and of common words. Sources garble long phrases about things."""
     words = label.replace("'s", "").split()
     if form in _OF_EVENTS:
-        return all(
+        return _is_whole_sentence(label.split()) and all(
             classes(w) or w in _JOINTS or w in _DETERMINED or w in english.PEOPLE for w in words
         )
     is_action = form in ("verb", "activity", "wish", "participle", "cause") and verb_base(words[0])
+    # Such as "ride horse" and "water cool", which have lost their endings.
+    is_compound = len(words) == 2 and not (is_action or in_dictionary)
+    if is_compound and (verb_base(words[0]) == words[0] or "ADJ" in classes(words[1])):
+        return False
     if len(words) > (3 if is_action else 2) or words[-1] in _JOINTS - {"up", "out", "off", "down"}:
         return False
     modifiers = [word for word in words[bool(is_action) : -1] if word not in _JOINTS]
     return all(
         word in _JOINTS or (classes(word) and word not in _DETERMINED) for word in words
     ) and all(classes(word).keys() & {"NOUN", "ADJ"} or word.endswith("ing") for word in modifiers)
+
+
+def _is_whole_sentence(words: list[str]) -> bool:
+    """Writers leave out articles and the 's of an owner, and slip into the first person."""
+    verb = next((at for at, word in enumerate(words) if word not in _SUBJECTS), 0)
+    rest = words[verb + 1 :]
+    lacks_owner = any(
+        word in english.PEOPLE and "NOUN" in classes(following) and following not in _JOINTS
+        for word, following in pairwise(rest)
+    )
+    return not lacks_owner and _SPEAKERS.isdisjoint(words) and _objects(rest) == rest
 
 
 def _noun(words: list[str], pos: str | None) -> Phrase:
@@ -113,7 +130,7 @@ def _objects(words: list[str]) -> list[str]:
 
 
 def _verb(words: list[str], pos: str | None, tag: str | None = None) -> Phrase:
-    while len(words) > 1 and words[0] in ("to", "personx", "persony", "he", "she", "they"):
+    while len(words) > 1 and words[0] in _SUBJECTS:
         words = words[1:]
     base = verb_base(words[0])
     if base is None:

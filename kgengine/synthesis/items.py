@@ -7,6 +7,7 @@ conjunction also has `relation2` and `tail2`. It and an inverse ask for the head
 import numpy as np
 import polars as pl
 
+from kgengine.graph.arrays import Reals
 from kgengine.synthesis.chains import Chain, chains
 from kgengine.synthesis.context import Context
 from kgengine.synthesis.recipe import CONJUNCTION, INVERSE, KINDS, ONE_HOP, SPLITS
@@ -14,6 +15,8 @@ from kgengine.synthesis.recipe import CONJUNCTION, INVERSE, KINDS, ONE_HOP, SPLI
 KIND = pl.Enum(list(KINDS))
 ASKS_HEAD = pl.col("kind").is_in([INVERSE, CONJUNCTION])
 _JITTER = 0.1
+# A thing that is known by so many relations is an everyday one.
+_FAMILIAR = 6
 _SCHEMA = pl.Schema(
     {
         "kind": KIND,
@@ -64,8 +67,8 @@ def _conjunctions(facts: pl.DataFrame, context: Context) -> pl.DataFrame:
 def in_balanced_order(items: pl.DataFrame, context: Context) -> pl.DataFrame:
     """Any start of it is spread evenly over dimensions, their relations, and their sources."""
     graph, random = context.graph, context.random
-    # A query has chosen its facts. Of the whole graph, the better attested come first.
-    strength = graph.weight[items["edges"].list.last()] * context.is_whole_graph
+    # A query has chosen its facts. Of the whole graph, the plainest come first.
+    strength = _plainness(items, context) if context.is_whole_graph else 0
     items = items[np.argsort(random.random(items.height) * _JITTER - strength)]
     dimensions = np.unique([r.dimension for r in graph.relations], return_inverse=True)[1]
     sources = graph.edge_sources.gather(items["edges"].list.last()).str.extract(r"([^|]*)")
@@ -82,3 +85,16 @@ def in_balanced_order(items: pl.DataFrame, context: Context) -> pl.DataFrame:
     turn = pl.int_range(pl.len()).over("stratum") + pl.Series(random.random(items.height))
     order = placed.join(strata, on=levels, maintain_order="left").select(turn / pl.col("share"))
     return items[order.to_series().arg_sort()]
+
+
+def _plainness(items: pl.DataFrame, context: Context) -> Reals:
+    """How well its facts are attested, and how familiar the things are that it names."""
+    graph, m = context.graph, context.meanings
+    kinds = np.bitwise_or.reduceat(np.append(m.tie_relations, np.uint64(0)), m.tie_starts[:-1])
+    familiarity = np.bitwise_count(kinds).clip(max=_FAMILIAR) / _FAMILIAR
+    ends = items["head"], items["tail"], items["tail2"].fill_null(items["tail"])
+    least = np.min([familiarity[context.meaning(end)] for end in ends], 0)
+    # An event's tail is familiar when it is vague.
+    is_event = np.array([each.forms[0] == "clause" for each in context.wordings], bool)
+    weight = graph.weight[items["edges"].list.last()]
+    return np.asarray(weight + np.where(is_event[items["relation"]], 0, least))

@@ -5,8 +5,10 @@ import polars as pl
 
 from kgengine.graph.adjacency import Adjacency
 from kgengine.graph.arrays import Numbers
+from kgengine.relations import HAS_SENSE
 from kgengine.synthesis import grammar
 from kgengine.synthesis.templates import Ends, Wording
+from kgengine.synthesis.usage import Usage
 
 _FORMS = list(grammar.FORMS)
 _SCHEMA = {"text": pl.String, "fits": pl.Boolean, "is_plural": pl.Boolean}
@@ -14,11 +16,13 @@ _SCHEMA = {"text": pl.String, "fits": pl.Boolean, "is_plural": pl.Boolean}
 
 class Phrases:
     def __init__(self, graph: Adjacency, wordings: list[Wording], only_everyday: bool) -> None:
-        self._graph, self._only_everyday = graph, only_everyday
+        self._graph, self._usage = graph, Usage(graph) if only_everyday else None
         forms = [list(map(_FORMS.index, each.forms)) for each in wordings]
         self._forms = np.array(forms, np.int64).reshape(-1, 2)
         self._rows = np.full((len(_FORMS), len(graph.word)), -1, np.int32)
         self._made = pl.DataFrame(schema=_SCHEMA)
+        links = graph.of_relation(np.arange(len(graph.head)), HAS_SENSE)
+        self._in_dictionary = np.isin(graph.word, graph.word[graph.head[links]])
 
     def of(self, nodes: Numbers, relations: Numbers, is_tail: Numbers | bool) -> pl.DataFrame:
         """`text`, `fits` and `is_plural`, for nodes at one end of facts of these relations."""
@@ -27,7 +31,8 @@ class Phrases:
         new = np.unique(nodes[is_new].astype(np.int64) * len(_FORMS) + forms[is_new])
         new_nodes, new_forms = np.divmod(new, len(_FORMS))
         described = self._graph.nodes.select("label", "pos")[new_nodes].iter_rows()
-        made = map(self._phrase, described, new_forms.tolist(), strict=True)
+        listed = self._in_dictionary[new_nodes].tolist()
+        made = map(self._phrase, described, new_forms.tolist(), listed, strict=True)
         self._rows[new_forms, new_nodes] = self._made.height + np.arange(len(new))
         if len(new):
             more = pl.DataFrame(list(made), _SCHEMA, orient="row")
@@ -38,10 +43,11 @@ class Phrases:
         head, tail = self.of(heads, relations, False), self.of(tails, relations, True)
         return Ends(head["text"], head["is_plural"].to_numpy(), tail["text"])
 
-    def _phrase(self, node: tuple[str, str | None], form: int) -> tuple[str, bool, bool]:
+    def _phrase(
+        self, node: tuple[str, str | None], form: int, in_dictionary: bool
+    ) -> tuple[str, bool, bool]:
         text, fits, is_plural = grammar.phrase(*node, _FORMS[form])
-        return (
-            text,
-            fits and (not self._only_everyday or grammar.is_everyday(node[0], _FORMS[form])),
-            is_plural,
-        )
+        if fits and self._usage:
+            fits = grammar.is_everyday(node[0], _FORMS[form], in_dictionary)
+            fits = fits and self._usage.allows(text, _FORMS[form] in ("bare", "kind", "adjective"))
+        return text, fits, is_plural
