@@ -5,6 +5,7 @@ ARG EXTRAS=""
 
 COPY pyproject.toml README.md requirements.lock /source/
 COPY kgengine /source/kgengine
+COPY queries /source/queries
 COPY loaders /source/loaders
 RUN pip install --no-cache-dir --constraint /source/requirements.lock "/source${EXTRAS}"
 RUN useradd --create-home kgengine && install -d -o kgengine /data

@@ -16,11 +16,17 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from kgengine.api import Graph, build, connect, open
+    from kgengine.clusters import cluster
     from kgengine.cypher.result import Result
     from kgengine.models import calibrate, train
     from kgengine.question import Question
 else:
-    _HOMES = {"calibrate": "models", "train": "models", "Question": "question"}
+    _HOMES = {
+        "calibrate": "models",
+        "train": "models",
+        "cluster": "clusters",
+        "Question": "question",
+    }
 
     # Imported on first use, so that the command line can start its query engine before that.
     def __getattr__(name: str) -> object:
@@ -41,6 +47,7 @@ __all__ = [
     "ServerError",
     "build",
     "calibrate",
+    "cluster",
     "connect",
     "open",
     "train",

@@ -178,6 +178,18 @@ class Graph(Queryable, Lookups, Asking):
         entries = ([each] if isinstance(each, str | Path) else each for each in (exclude, restore))
         change_filters(self.path, *names, min_weight, next(entries), next(entries), reset)
 
+    def serve(self, **settings: Any) -> None:
+        """Serve the explorer page and the HTTP APIs, until the process is interrupted.
+
+        `settings` are those of `kgengine.server.settings.Settings`.
+        """
+        from kgengine.server.settings import Settings
+
+        chosen = Settings(**settings)
+        from kgengine.server.app import serve
+
+        serve(self, chosen)
+
     def close(self) -> None:
         """Stop the processes that run queries. They also stop when the graph is collected."""
         self._store.close()
@@ -192,7 +204,7 @@ class Graph(Queryable, Lookups, Asking):
             self._snapshot, self._store, self._engines = latest, EmbeddedStore(latest), {}
         return latest
 
-    def _current_store(self) -> Store:
+    def _current_store(self) -> EmbeddedStore:
         self.snapshot()
         return self._store
 
@@ -203,9 +215,11 @@ class Graph(Queryable, Lookups, Asking):
         from kgengine.engine import Engine
 
         snapshot = self.snapshot()
-        if include_offensive not in self._engines:
-            self._engines[include_offensive] = Engine(snapshot, include_offensive)
-        return self._engines[include_offensive]
+        engine = self._engines.get(include_offensive)
+        # Another thread may have stored an earlier build's, while this one's was being published.
+        if engine is None or engine.snapshot != snapshot:
+            engine = self._engines[include_offensive] = Engine(snapshot, include_offensive)
+        return engine
 
 
 def open(graph: StrPath | None = None) -> Graph:

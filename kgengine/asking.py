@@ -210,9 +210,9 @@ class Asking(ABC):
     def _answer(
         self, batch: list[Question], model: Models, method: Methods, include_offensive: bool
     ) -> list[Answer]:
-        from kgengine.answering.answers import answer
+        from kgengine.answering.spreading import answer_anywhere
 
-        return answer(batch, self._engine(include_offensive), model, method)
+        return answer_anywhere(batch, self._engine(include_offensive), model, method)
 
     @abstractmethod
     def _engine(self, include_offensive: bool = False) -> Engine: ...

@@ -9,6 +9,7 @@ from kgengine.errors import InputError
 from kgengine.graph.adjacency import Adjacency
 from kgengine.graph.folder import Snapshot
 from kgengine.graph.network import Network
+from kgengine.graph.ranking import Ranking
 
 if TYPE_CHECKING:
     from kgengine.inference.reasoner import Reasoner
@@ -22,16 +23,27 @@ class Engine:
         self.snapshot = snapshot
         self.graph = Adjacency(snapshot, include_offensive)
 
-    def relation(self, spelling: str) -> relations.Relation:
+    def relation(self, spelling: str, links: bool = False) -> relations.Relation:
         """The relation that a user means."""
         own = self.snapshot.manifest.relations
         name = relations.find_name(spelling, own)
-        if name is None or name in relations.LINKS:
+        if name is None or (name in relations.LINKS and not links):
             hint = suggestion(spelling, {*own, *relations.known_relations()} - {*relations.LINKS})
             raise InputError(
                 f"{spelling!r} is not a relation of facts. {hint or '`kgengine info` lists them.'}"
             )
         return relations.relation(name)
+
+    def warm(self) -> None:
+        """Open all but the vector index, and compile the kernels."""
+        self.search.routes([({}, {})], 1, 1)
+        self.search.subgraph([], 1, 1)
+        self.reasoner.claims([])
+        self.matcher.hits(["warming"], meaning=False)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking(self.snapshot, self.graph)
 
     @cached_property
     def network(self) -> Network:

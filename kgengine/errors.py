@@ -21,7 +21,7 @@ class QueryError(KgengineError):
 
 
 class ServerError(KgengineError):
-    """A Neo4j server cannot be reached, or refused a request."""
+    """A Neo4j server or a Ray cluster cannot be reached, or refused a request."""
 
 
 class InputError(KgengineError):

@@ -54,12 +54,18 @@ class Lookups(ABC):
         )
         return matches[0] if isinstance(phrase, str) else matches
 
+    def suggest(self, text: str, *, limit: int = 10) -> list[Match]:
+        """What the start of a phrase may become, best known first, or else what it matches."""
+        from kgengine.matching.senses import as_matches
+
+        within(1, MAX_RESULTS, limit=limit)
+        engine = self._engine()
+        return as_matches([engine.matcher.completions(text, limit)], engine.network)[0]
+
     def index(self) -> IndexReport:
         """Build all that these methods would build on first need, the vector index included."""
         engine = self._engine()
-        engine.search.routes([({}, {})], 1, 1)
-        engine.search.subgraph([], 1, 1)
-        engine.reasoner.claims([])
+        engine.warm()
         return engine.matcher.meanings.report()
 
     @overload
@@ -169,16 +175,18 @@ class Lookups(ABC):
         *,
         inherit: bool = False,
         relation: str | None = None,
+        limit: int | None = None,
         meaning: bool = True,
         include_offensive: bool = False,
     ) -> Any:
         """All that is known of a word, strongest first, then with `inherit` what its kinds add."""
         from kgengine.inference.facts import facts_of
 
+        within(1, None, limit=limit)
         engine = self._engine(include_offensive)
         name = engine.relation(relation).name if relation else None
         nodes = engine.matcher.nodes(_batch(phrase), meaning)
-        found = [facts_of(engine.reasoner, each, inherit, name) for each in nodes]
+        found = [facts_of(engine.reasoner, each, inherit, name, limit) for each in nodes]
         return found[0] if isinstance(phrase, str) else found
 
     @overload

@@ -6,7 +6,7 @@ from hypothesis import settings
 
 import kgengine
 from neo4j_server import JARS, Neo4j
-from support import SHARED
+from support import SHARED, SMALL_READER, serving
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -25,6 +25,13 @@ def _private_folders(tmp_path_factory):
 def sample(_private_folders):
     with kgengine.open("sample") as graph:
         yield graph
+
+
+@pytest.fixture(scope="session")
+def served(sample):
+    """The address of a server on the sample."""
+    with serving(sample.path, "--model", SMALL_READER, "--timeout", "3") as address:
+        yield address
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,10 @@
+import os
 import re
 import subprocess
 import sys
 import tempfile
+import threading
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +12,7 @@ import polars as pl
 
 import kgengine
 from kgengine import relations
-from kgengine.cli.arguments import parameter_values
+from kgengine.cypher.parameters import parameter_values
 from kgloaders.catalog import SOURCES
 from kgloaders.run import LoadOptions, LoadReport, load_source, source_files
 
@@ -72,6 +75,24 @@ def edge_ids(graph):
 def cli(*arguments, **options):
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+@contextmanager
+def serving(graph, *options, **environment):
+    """`kgengine serve` on a free port. Gives its address."""
+    command = [*COMMAND, "serve", "--port", "0", "--graph", str(graph), *options]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
+    ) as process:
+        try:
+            port = next(line for line in process.stderr if "Serving on" in line).rpartition(":")[2]
+            # A full pipe would block it.
+            threading.Thread(
+                target=sys.stderr.writelines, args=[process.stderr], daemon=True
+            ).start()
+            yield f"http://127.0.0.1:{port.strip()}"
+        finally:
+            process.terminate()
 
 
 def cookbook():

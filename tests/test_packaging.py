@@ -19,6 +19,7 @@ def wheel(folder):
     (built,) = folder.glob("*.whl")
     with zipfile.ZipFile(built) as archive:
         top_level = {name.partition("/")[0] for name in archive.namelist()}
+        assert "kgengine/server/examples/uses.cypher" in archive.namelist()
     assert {name for name in top_level if "dist-info" not in name} == {"kgengine", "kgloaders"}
     return built
 

@@ -3,14 +3,13 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
-import msgspec
 
 import kgengine
 from kgengine.api import DEFAULT_TIMEOUT, Queryable
 from kgengine.errors import InputError
+from kgengine.scoring.methods import DEFAULT_MODEL, METHODS
 
 type Many = tuple[str, ...]
 PATH = click.Path(path_type=Path)
@@ -29,6 +28,19 @@ endpoint = click.option(
     "--endpoint",
     metavar="URL",
     help="An OpenAI-compatible server that has the model. Its key goes in KGENGINE_API_KEY.",
+)
+model = click.option(
+    "--model",
+    multiple=True,
+    help=f"A Hugging Face name or a folder; several make an ensemble. Default: {DEFAULT_MODEL}.",
+)
+method = click.option(
+    "--method",
+    multiple=True,
+    help=f"How a model is used: {', '.join(METHODS)}. Default: as it was trained.",
+)
+ray = click.option(
+    "--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster: auto, or HOST:PORT."
 )
 json = click.option("--json", is_flag=True, help="Print JSON.")
 
@@ -82,17 +94,3 @@ def _read(file: Path) -> str:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{file} is not UTF-8 text. Save it with the UTF-8 encoding.") from error
-
-
-def parameter_values(assignments: tuple[str, ...]) -> dict[str, Any]:
-    values = {}
-    for assignment in assignments:
-        name, equals, text = assignment.partition("=")
-        if not equals:
-            raise InputError(f"--param {assignment} has no value. Write --param NAME=VALUE.")
-        try:
-            value = msgspec.json.decode(text)
-        except msgspec.DecodeError, RecursionError:
-            value = text
-        values[name.strip().removeprefix("$")] = value
-    return values

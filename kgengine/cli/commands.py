@@ -7,8 +7,16 @@ import click
 
 import kgengine
 from kgengine.cli import arguments as shared
-from kgengine.cli import graph_commands, lookup_commands, model_commands, reports, rows
+from kgengine.cli import (
+    graph_commands,
+    lookup_commands,
+    model_commands,
+    reports,
+    rows,
+    server_commands,
+)
 from kgengine.cli.arguments import Many
+from kgengine.cypher.parameters import parameter_values
 from kgengine.synthesis import recipe
 
 
@@ -17,7 +25,12 @@ def _one_of(*choices: str) -> click.Choice[str]:
 
 
 @click.group(
-    commands=[*graph_commands.COMMANDS, *lookup_commands.COMMANDS, *model_commands.COMMANDS],
+    commands=[
+        *graph_commands.COMMANDS,
+        *lookup_commands.COMMANDS,
+        *model_commands.COMMANDS,
+        *server_commands.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(kgengine.__version__)
@@ -48,7 +61,7 @@ def query(
     graph: str | None,
 ) -> None:
     """Run a read-only Cypher query."""
-    text, parameters = shared.query_text(cypher, file), shared.parameter_values(param)
+    text, parameters = shared.query_text(cypher, file), parameter_values(param)
     with shared.store(graph, neo4j, database) as opened:
         rows.write(opened.query(text, parameters, timeout=timeout), format, out)
 
@@ -74,6 +87,7 @@ def query(
 @click.option("--generator", metavar="MODEL", help="A model that words the questions.")
 @click.option("--reader", metavar="MODEL", help="The model that must answer those back.")
 @shared.endpoint
+@shared.ray
 @shared.include_offensive
 @shared.neo4j
 @shared.database
@@ -88,6 +102,7 @@ def synth(
     database: str | None,
     graph: str | None,
     json: bool,
+    ray: str | None,
     **how: Any,
 ) -> None:
     """Make a training set from a query's edges, or with no query, from the whole graph.
@@ -95,6 +110,6 @@ def synth(
     The query returns paths, edges, or the columns head, relation and tail (ids).
     """
     text = None if cypher is None and file is None else shared.query_text(cypher, file)
-    with shared.store(graph, neo4j, database) as opened:
-        made = opened.synth(text, out, shared.parameter_values(param), **how)
+    with shared.store(graph, neo4j, database) as opened, kgengine.cluster(ray):
+        made = opened.synth(text, out, parameter_values(param), **how)
     print(reports.as_json(made) if json else reports.training_set(made, out))

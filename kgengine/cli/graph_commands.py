@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,6 +10,7 @@ import kgengine
 from kgengine.cli import arguments as shared
 from kgengine.cli import reports
 from kgengine.cli.arguments import Many
+from kgengine.cypher.parameters import parameter_values
 from kgengine.export import FORMATS
 
 
@@ -19,15 +21,17 @@ from kgengine.export import FORMATS
     "--lang", multiple=True, default=["en"], help="ConceptNet's languages, as in en,fr, or all."
 )
 @shared.database
+@shared.ray
 @shared.graph
-def build(sources: Many, remove: Many, lang: Many, database: str | None, graph: str | None) -> None:
+def build(sources: Many, ray: str | None, **how: Any) -> None:
     """Build the graph, or add to it. Sources that are not named stay.
 
     SOURCE is wordnet, conceptnet, atomic, wikidata, visualgenome or ili (the default is these six),
     cskg, triples (your own facts) or sample. PATH is a file, an archive or a folder. Without it,
     the source is downloaded. neo4j=URI reads a server's graph.
     """
-    built = kgengine.build(*sources, graph=graph, remove=remove, lang=lang, database=database)
+    with kgengine.cluster(ray):
+        built = kgengine.build(*sources, **how)
     print(reports.build_summary(built.info()))
 
 
@@ -85,7 +89,7 @@ def subset(
     cypher: str | None, file: Path | None, param: Many, timeout: float, out: Path, graph: str | None
 ) -> None:
     """Make a graph of just the edges that a query returns."""
-    text, parameters = shared.query_text(cypher, file), shared.parameter_values(param)
+    text, parameters = shared.query_text(cypher, file), parameter_values(param)
     with kgengine.open(graph) as opened:
         print(reports.size(opened.subset(text, out, parameters, timeout=timeout).info()))
 

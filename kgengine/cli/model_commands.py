@@ -12,19 +12,9 @@ import kgengine
 from kgengine.cli import arguments as shared
 from kgengine.cli import model_reports, reports
 from kgengine.cli.arguments import Many
-from kgengine.scoring.methods import DEFAULT_MODEL, INJECTIONS, METHODS
+from kgengine.scoring.methods import INJECTIONS
 from kgengine.training.settings import Settings
 
-_model = click.option(
-    "--model",
-    multiple=True,
-    help=f"A Hugging Face name or a folder; several make an ensemble. Default: {DEFAULT_MODEL}.",
-)
-_method = click.option(
-    "--method",
-    multiple=True,
-    help=f"How a model is used: {', '.join(METHODS)}. Default: as it was trained.",
-)
 _data = click.argument("data", nargs=-1, required=True, type=shared.PATH)
 _labels = click.option(
     "--labels", multiple=True, type=shared.PATH, help="Each DATA's answers, if they lie apart."
@@ -38,8 +28,8 @@ def _answering[Command: Callable[..., None]](command: Command) -> Command:
         shared.graph,
         shared.include_offensive,
         shared.endpoint,
-        _method,
-        _model,
+        shared.method,
+        shared.model,
     ):
         command = decorate(command)
     return command
@@ -114,12 +104,15 @@ def explain(statement: str, option: Many, graph: str | None, json: bool, **how: 
 @click.option("--ablate", is_flag=True, help="Score again with parts of the graph taken away.")
 @click.option("--plot", type=shared.PATH, help="The ablation's picture. Default: ablation.png.")
 @click.option("--train", type=shared.PATH, help="The model's training data, if it has moved.")
-@_model
-@_method
+@shared.model
+@shared.method
 @shared.endpoint
+@shared.ray
 @shared.graph
 @shared.json
-def evaluate(data: Path, graph: str | None, json: bool, ablate: bool, **how: Any) -> None:
+def evaluate(
+    data: Path, graph: str | None, json: bool, ablate: bool, ray: str | None, **how: Any
+) -> None:
     """Score labelled questions, with and without the graph.
 
     DATA is a benchmark as published, a set from synth, or your own JSON Lines or CSV.
@@ -127,6 +120,8 @@ def evaluate(data: Path, graph: str | None, json: bool, ablate: bool, **how: Any
     for unused in ("predictions",) if ablate else ("plot", "train"):
         if how.pop(unused):
             raise click.UsageError(f"--{unused} {'excludes' if ablate else 'needs'} --ablate.")
+    if ablate and ray:
+        raise click.UsageError("--ray excludes --ablate.")
     opened = kgengine.open(graph)
     if ablate:
         names = (Path(f"ablation{f'-{at}' * (at > 1)}.png") for at in count(1))
@@ -135,7 +130,8 @@ def evaluate(data: Path, graph: str | None, json: bool, ablate: bool, **how: Any
         print(f"Drew {how['plot']}", file=sys.stderr)
         print(reports.as_json(study) if json else model_reports.ablation(study))
         return
-    result = opened.evaluate(data, **how)
+    with kgengine.cluster(ray):
+        result = opened.evaluate(data, **how)
     figures = {name: value for name, value in vars(result).items() if name != "predictions"}
     print(reports.as_json(figures) if json else model_reports.evaluation(result))
 
@@ -177,8 +173,8 @@ def train(data: tuple[Path, ...], out: Path, json: bool, **how: Any) -> None:
 @click.command()
 @_data
 @_out
-@_model
-@_method
+@shared.model
+@shared.method
 @_labels
 @shared.json
 def calibrate(data: tuple[Path, ...], out: Path, json: bool, **how: Any) -> None:
@@ -187,14 +183,4 @@ def calibrate(data: tuple[Path, ...], out: Path, json: bool, **how: Any) -> None
     print(reports.as_json(card) if json else model_reports.card(card, out))
 
 
-@click.command()
-@shared.graph
-def mcp(graph: str | None) -> None:
-    """Serve the graph to an agent, by the Model Context Protocol over stdio."""
-    from kgengine.agents import serve
-
-    with kgengine.open(graph) as opened:
-        serve(opened)
-
-
-COMMANDS = [mcp, ask, check, explain, evaluate, train, calibrate]
+COMMANDS = [ask, check, explain, evaluate, train, calibrate]

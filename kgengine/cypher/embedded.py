@@ -88,14 +88,23 @@ class EmbeddedStore:
         self._snapshot = snapshot
         self._idle: list[Worker] = []
 
-    def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Result:
+    def query(
+        self,
+        cypher: str,
+        parameters: Mapping[str, Any],
+        timeout: float,
+        bounds: tuple[int, int] | None = None,
+    ) -> Result:
+        """With `bounds`, at most so many rows are fetched, and more bytes are an error."""
         tokens = checked_tokens(cypher, parameters, self._snapshot.manifest.relations)
         used = {token.name: parameters[token.name] for token in tokens if token.kind == "parameter"}
         names = column_names(cypher, tokens)
         tokens = for_ladybug(cypher, tokens)
         worker = self._worker()
         try:
-            reply = worker.request({"query": joined(tokens), "parameters": used}, timeout)
+            reply = worker.request(
+                {"query": joined(tokens), "parameters": used, "bounds": bounds}, timeout
+            )
         except EngineError as error:
             raise _explained(str(error), cypher, tokens) from None
         except ValueError as error:
@@ -105,7 +114,7 @@ class EmbeddedStore:
                 self._idle.append(worker)
         names = names or [name.rstrip() for name in reply["columns"]]
         if "rows" in reply:
-            return Result(names, reply["rows"])
+            return Result(names, reply["rows"], reply["total"])
         import pyarrow
 
         return Result(

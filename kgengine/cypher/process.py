@@ -69,7 +69,7 @@ class Worker:
             if time.monotonic() >= deadline:
                 breaches.append(timed_out(timeout))
             elif self._uses_too_much_memory():
-                breaches.append("The query was stopped: it took half of this machine's memory.")
+                breaches.append("The query was stopped: it took too much of this machine's memory.")
             if breaches:
                 self._process.kill()
                 return
@@ -79,7 +79,9 @@ class Worker:
 
         with contextlib.suppress(psutil.NoSuchProcess):
             used = psutil.Process(self._process.pid).memory_info().rss
-            return bool(used > _MEMORY_SHARE * psutil.virtual_memory().total)
+            memory = psutil.virtual_memory()
+            # Several may run at once, so none may hold more than is left either.
+            return bool(used > min(_MEMORY_SHARE * memory.total, memory.available))
         return False
 
 

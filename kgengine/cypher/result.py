@@ -36,8 +36,12 @@ class Result(Sequence[Row]):
     A path is `{"nodes": [...], "edges": [...]}`.
     """
 
-    def __init__(self, columns: list[str], data: list[list[Any]] | pyarrow.Table) -> None:
+    def __init__(
+        self, columns: list[str], data: list[list[Any]] | pyarrow.Table, total: int = 0
+    ) -> None:
         self.columns = columns
+        self.total = total or len(data)
+        """More than its length only where the HTTP server fetched just the first rows."""
         self._data = data
 
     @cached_property

@@ -58,20 +58,20 @@ def _plain(value: Any) -> Any:
     return {"id": value["id"], "head": head, "relation": relation, "tail": tail} | properties
 
 
-def _run(connection: Any, query: str, parameters: dict[str, Any]) -> dict[str, Any]:
+def _run(connection: Any, query: str, parameters: dict[str, Any], most: int) -> dict[str, Any]:
     with connection.execute(query, parameters) as result:
-        columns = result.get_column_names()
+        total = result.get_num_tuples()
+        reply = {"columns": result.get_column_names(), "total": total}
         flat = {kind.removesuffix("[]") for kind in result.get_column_data_types()} <= _ARROW_TYPES
-        if not flat:
-            return {"columns": columns, "rows": _plain(result.get_all())}
-        if result.get_num_tuples() < _ARROW_FROM_ROWS:
-            return {"columns": columns, "rows": result.get_all()}
+        if not flat or total < _ARROW_FROM_ROWS or total > most:
+            rows = result.get_n(min(total, most))
+            return reply | {"rows": rows if flat else _plain(rows)}
         import pyarrow
 
         table, sink = result.get_as_arrow(100_000), pyarrow.BufferOutputStream()
         with pyarrow.ipc.new_stream(sink, table.schema) as writer:
             writer.write_table(table)
-        return {"columns": columns, "arrow": memoryview(sink.getvalue())}
+        return reply | {"arrow": memoryview(sink.getvalue())}
 
 
 def _listen(requests: queue.SimpleQueue[dict[str, Any]]) -> None:
@@ -95,7 +95,10 @@ def _serve() -> None:
                 database = ladybug.Database(**request["open"])
                 connection = ladybug.Connection(database)
             elif "query" in request:
-                reply = _run(connection, request["query"], request["parameters"])
+                most_rows, most_bytes = request.get("bounds") or (sys.maxsize, None)
+                reply = _run(connection, request["query"], request["parameters"], most_rows)
+                if most_bytes and len(marshal.dumps(reply)) > most_bytes:
+                    reply = {"error": f"The result is over {most_bytes >> 20} MB. Return less."}
             elif database and connection:
                 connection.close()
                 database.close()

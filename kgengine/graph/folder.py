@@ -106,6 +106,9 @@ class Snapshot:
         if lost := [path for path in needed if not path.is_file()]:
             raise GraphError(f"The graph lacks {lost[0]}. Restore it, or build the graph again.")
 
+    def has_derived(self, kind: str) -> bool:
+        return any((self.root / DERIVED / self.manifest.tables).glob(f"{kind}-*[0-9]"))
+
     def derived(self, name: str, make: Callable[[Path], None]) -> Path:
         """The folder of something computed from the tables. `make` fills it if it is missing.
 

@@ -8,7 +8,7 @@ from kgengine.paths.wording import Path, distinct_paths
 
 
 def facts_of(
-    reasoner: Reasoner, nodes: Sequence[int], inherit: bool, relation: str | None
+    reasoner: Reasoner, nodes: Sequence[int], inherit: bool, relation: str | None, limit: int | None
 ) -> list[Path]:
     """A path for each fact, whose last edge is the fact."""
     routes = sorted(reasoner.stated(nodes), key=lambda route: -route.score)
@@ -18,7 +18,7 @@ def facts_of(
         routes = [
             r for r in routes if reasoner.graph.relation_of(r.steps[-1] >> 1).name == relation
         ]
-    return distinct_paths(routes, reasoner.network, None)
+    return distinct_paths(routes, reasoner.network, limit)
 
 
 def inherited_claims(reasoner: Reasoner, nodes: Sequence[int]) -> Iterator[Claim]:

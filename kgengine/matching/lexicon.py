@@ -1,6 +1,7 @@
 """The names of terms and events, filed under their gist. Senses are reached through their terms."""
 
 import logging
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -52,6 +53,15 @@ class Lexicon:
         for origin, name in zip(origins.tolist(), self.at(rows), strict=True):
             found[origin].append(name)
         return found
+
+    def starting_with(self, start: str, limit: int) -> list[Name]:
+        """The best connected names whose gist starts so."""
+        first, stop = self._gists.search_sorted(pl.Series([start, start + chr(sys.maxunicode)]))
+        degree, is_offered = (
+            self.table[name][first:stop].to_numpy() for name in ("degree", "is_offered")
+        )
+        rows = np.flatnonzero(is_offered)
+        return self.at(first + rows[np.argsort(-degree[rows], kind="stable")[:limit]])
 
     def at(self, rows: Sequence[int] | np.ndarray) -> list[Name]:
         columns = (take(column, rows) for column in self._columns)

@@ -85,6 +85,17 @@ class Matcher:
             found[at] = hits
         return found
 
+    def completions(self, text: str, limit: int) -> list[Hit]:
+        """A name as it is written comes first, and corrections last. One hit stands for a name."""
+        hits = self.hits([text], meaning=False)[0]
+        *whole, last = words_of_name(text)
+        start = " ".join([*map(english.lemma, filter(english.is_content, whole)), last])
+        longer = [Hit(n.node, 0, "prefix", n) for n in self.lexicon.starting_with(start, 4 * limit)]
+        first: dict[object, Hit] = {}
+        for hit in (*(hit for hit in hits[:1] if hit.rule in ("id", "exact")), *longer, *hits):
+            first.setdefault(hit.name.label if hit.name else hit.node, hit)
+        return list(first.values())[:limit]
+
     def nodes(self, phrases: Sequence[str], meaning: bool) -> list[list[int]]:
         """For each phrase, the nodes of its best match. A guess or a miss gets a notice."""
         found = self.hits(phrases, meaning)

@@ -66,6 +66,12 @@ class Meanings:
             for phrase, names in zip(phrases, found, strict=True)
         ]
 
+    def nodes_near(self, vector: embedding.Vectors, count: int) -> tuple[list[int], list[float]]:
+        """The nodes of the nearest names, opposites too, and their cosines."""
+        (cosines,), (ids,) = self.nearest.search(vector[None], count)
+        names = self._lexicon.at(self._rows[ids[ids >= 0]])
+        return [name.node for name in names], cosines[ids >= 0].tolist()
+
     def _write(self, snapshot: Snapshot, folder: Path) -> None:
         names = indexed_names(self._lexicon)
         stored = EmbeddedNames(snapshot.root)

@@ -22,7 +22,7 @@ class Match:
     label: str
     score: float
     rule: str
-    """id, exact, alias, lemma, spelling or meaning."""
+    """id, exact, alias, lemma, spelling or meaning. A suggestion may have prefix."""
     kind: str
     gloss: str | None
 

@@ -73,6 +73,11 @@ def named(models: Models, methods: Methods) -> list[tuple[str, Method | None]]:
     ]
 
 
+def on_any_machine(name: str) -> str:
+    """A worker has another working folder."""
+    return str(Path(name).absolute()) if Path(name).is_dir() else name
+
+
 def panel_of(name: str, method: Method | None) -> Panel:
     if is_endpoint(name):
         if method and method.name != CHAT:

@@ -99,14 +99,38 @@ class Parts:
         return pl.scan_parquet(self.paths, glob=False)
 
 
-class Output:
+class Account:
+    """The rows that were read, and those dropped by reason. A worker keeps one for its piece."""
+
+    def __init__(self) -> None:
+        self.read = 0
+        self.dropped: Counter[str] = Counter()
+
+    def drop(self, reason: str, rows: int = 1) -> None:
+        if rows:
+            self.dropped[reason] += rows
+
+    def sift(self, frame: pl.DataFrame, rules: Mapping[str, pl.Expr]) -> pl.DataFrame:
+        """Drop each row for the first rule that holds of it, and return the rest."""
+        for reason, applies in rules.items():
+            rest = frame.remove(applies)
+            self.drop(reason, frame.height - rest.height)
+            frame = rest
+        return frame
+
+    def include(self, other: Account) -> None:
+        self.read += other.read
+        for reason, rows in other.dropped.items():
+            self.drop(reason, rows)
+
+
+class Output(Account):
     """A loader counts what it reads, then either drops each row with a reason or adds it."""
 
     def __init__(self, source: str, folder: Path, scratch: Path, options: LoadOptions) -> None:
         self.source, self.scratch, self.options = source, scratch, options
-        self.read = 0
+        super().__init__()
         self.kept = 0
-        self.dropped: Counter[str] = Counter()
         self.notices: list[str] = []
         self._nodes = Parts(folder / "nodes", NODES)
         self._statements = Parts(folder / "statements", STATEMENTS)
@@ -120,17 +144,8 @@ class Output:
         log.warning(message)
 
     def drop(self, reason: str, rows: int = 1) -> None:
-        if rows:
-            with self._counting:  # A loader may sift in one thread and add in another.
-                self.dropped[reason] += rows
-
-    def sift(self, frame: pl.DataFrame, rules: Mapping[str, pl.Expr]) -> pl.DataFrame:
-        """Drop each row for the first rule that holds of it, and return the rest."""
-        for reason, applies in rules.items():
-            rest = frame.remove(applies)
-            self.drop(reason, frame.height - rest.height)
-            frame = rest
-        return frame
+        with self._counting:  # A loader may sift in one thread and add in another.
+            super().drop(reason, rows)
 
     def add_nodes(self, nodes: pl.DataFrame) -> None:
         """Describe nodes. A node may be described more than once."""

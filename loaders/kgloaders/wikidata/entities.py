@@ -10,10 +10,11 @@ import polars as pl
 from kgloaders.errors import LoadError
 from kgloaders.files import InputFile
 from kgloaders.lines import line_blocks
-from kgloaders.output import Output
+from kgloaders.output import Account, Output
 from kgloaders.streams import chunks
 from kgloaders.wikidata import commonsense
 from kgloaders.wikidata.commonsense import Candidates
+from kgloaders.workers import spread
 
 # Undeclared fields are skipped without being built, which is most of each entity.
 # Old dumps write an empty object as [], hence the lists in these unions.
@@ -54,6 +55,7 @@ class _Entity(msgspec.Struct, gc=False):
 
 _ENTITY = msgspec.json.Decoder(_Entity)
 _CLAIM = msgspec.json.Decoder(_Claim)
+_BLOCKS_A_PIECE = 16
 _PREFIXES = {"item": "Q", "property": "P"}
 
 type Row = tuple[str, str, str]
@@ -64,44 +66,60 @@ def is_dump(file: InputFile) -> bool:
     return head[0] in "[{" and bool(re.search(r'"id": ?"[QP]\d+"', head))
 
 
+class _Piece(msgspec.Struct):
+    """What some whole lines hold."""
+
+    account: Account = msgspec.field(default_factory=Account)
+    claims: pl.DataFrame = msgspec.field(default_factory=pl.DataFrame)
+    texts: pl.DataFrame = msgspec.field(default_factory=pl.DataFrame)
+    lines: int = 0
+    entities: int = 0
+    brackets: bytes = b""
+    fault: str | None = None
+    """What is wrong with the last of its lines."""
+
+
 def read(file: InputFile, candidates: Candidates, output: Output) -> None:
-    for chunk in chunks(_common_nouns(file, output)):
-        claims = [row for entity_claims, _ in chunk for row in entity_claims]
-        texts = [row for _, entity_texts in chunk for row in entity_texts]
-        candidates.add(
-            pl.DataFrame(claims, schema=commonsense.CLAIMS, orient="row"),
-            pl.DataFrame(texts, schema=commonsense.TEXTS, orient="row"),
-        )
-
-
-def _common_nouns(file: InputFile, output: Output) -> Iterator[tuple[list[Row], list[Row]]]:
-    """The claims and texts of each entity whose own label does not rule it out."""
-    opened = closed = False
-    number = entities = 0
-    for block in line_blocks(file):
-        for line in block.removesuffix(b"\n").split(b"\n"):
-            number += 1
-            record = line.strip(b", \r")
-            if record in (b"", b"[", b"]"):
-                opened, closed = opened or record == b"[", closed or record == b"]"
-                continue
-            try:
-                entity = _ENTITY.decode(record)
-                texts = _texts(entity)
-                is_name = any(field == "label" and not text.islower() for _, field, text in texts)
-                claims = list(_claims(entity, is_name, output))
-            except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                raise LoadError(
-                    f"{file}, line {number}: not a whole entity ({error}). "
-                    "A dump has one entity a line; cut it only at the end of a line."
-                ) from error
-            entities += 1
-            if not is_name:
-                yield claims, texts
-    if opened and not closed:
+    lines, entities, brackets = 0, 0, b""
+    for piece in spread(_sifted, chunks(line_blocks(file), _BLOCKS_A_PIECE)):
+        lines, entities = lines + piece.lines, entities + piece.entities
+        brackets += piece.brackets
+        if piece.fault:
+            raise LoadError(
+                f"{file}, line {lines}: not a whole entity ({piece.fault}). "
+                "A dump has one entity a line; cut it only at the end of a line."
+            )
+        output.include(piece.account)
+        candidates.add(piece.claims, piece.texts)
+    if b"[" in brackets and b"]" not in brackets:
         output.notice(
             f"{file} has no closing bracket: loaded as the head of a dump, {entities:,} entities."
         )
+
+
+def _sifted(blocks: list[bytes]) -> _Piece:
+    """With the claims and texts of each entity whose own label does not rule it out."""
+    piece, claims, texts = _Piece(), list[Row](), list[Row]()
+    for line in (line for block in blocks for line in block.removesuffix(b"\n").split(b"\n")):
+        piece.lines += 1
+        record = line.strip(b", \r")
+        if record in (b"", b"[", b"]"):
+            piece.brackets += record
+            continue
+        try:
+            entity = _ENTITY.decode(record)
+            own = _texts(entity)
+            is_name = any(field == "label" and not text.islower() for _, field, text in own)
+            claims += _claims(entity, is_name, piece.account)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            piece.fault = str(error)
+            return piece
+        piece.entities += 1
+        if not is_name:
+            texts += own
+    piece.claims = pl.DataFrame(claims, schema=commonsense.CLAIMS, orient="row")
+    piece.texts = pl.DataFrame(texts, schema=commonsense.TEXTS, orient="row")
+    return piece
 
 
 def _texts(entity: _Entity) -> list[Row]:
@@ -115,24 +133,24 @@ def _texts(entity: _Entity) -> list[Row]:
     return texts
 
 
-def _claims(entity: _Entity, is_name: bool, output: Output) -> Iterator[Row]:
+def _claims(entity: _Entity, is_name: bool, account: Account) -> Iterator[Row]:
     for prop, encoded in entity.claims.items() if isinstance(entity.claims, dict) else ():
-        output.read += len(encoded)
+        account.read += len(encoded)
         if prop not in commonsense.PROPERTIES:
-            output.drop(commonsense.OTHER_PROPERTY, len(encoded))
+            account.drop(commonsense.OTHER_PROPERTY, len(encoded))
         elif is_name:
-            output.drop(commonsense.NOT_COMMON, len(encoded))
+            account.drop(commonsense.NOT_COMMON, len(encoded))
         else:
             claims = [_CLAIM.decode(claim) for claim in encoded]
             # As in the truthy dump, only the best rank counts.
             best = "preferred" if any(claim.rank == "preferred" for claim in claims) else "normal"
             for claim in claims:
                 if claim.rank != best:
-                    output.drop("deprecated or outranked")
+                    account.drop("deprecated or outranked")
                 elif target := _target(prop, claim.mainsnak):
                     yield entity.id, prop, target
                 else:
-                    output.drop(commonsense.NO_ENTITY)
+                    account.drop(commonsense.NO_ENTITY)
 
 
 def _target(prop: str, snak: _Snak) -> str | None:

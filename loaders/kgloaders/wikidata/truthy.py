@@ -5,12 +5,14 @@ from rdflib.compat import decodeUnicodeEscape
 
 from kgloaders.files import InputFile
 from kgloaders.lines import line_frames
-from kgloaders.output import Output
+from kgloaders.output import Account, Output
 from kgloaders.wikidata import commonsense
 from kgloaders.wikidata.commonsense import Candidates
+from kgloaders.workers import spread
 
 _ENTITY = r"<http://www\.wikidata\.org/entity/([QP]\d+)>"
 _DIRECT = "<http://www.wikidata.org/prop/direct/"
+_WHOLE_ROW = r'(>|"|@[\w-]+) ?\.$|^#'
 _FIELDS = {
     "<http://www.w3.org/2000/01/rdf-schema#label>": "label",
     "<http://www.w3.org/2004/02/skos/core#altLabel>": "alias",
@@ -25,6 +27,13 @@ def is_dump(file: InputFile) -> bool:
 
 
 def read(file: InputFile, candidates: Candidates, output: Output) -> None:
+    for claims, texts, account in spread(_sifted, line_frames(file, _WHOLE_ROW)):
+        output.include(account)
+        candidates.add(claims, texts)
+
+
+def _sifted(lines: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, Account]:
+    account = Account()
     line, subject, predicate, value = map(pl.col, ("line", "subject", "predicate", "object"))
     parts = line.str.splitn(" ", 3).struct.rename_fields(["subject", "predicate", "object"])
     rules = {
@@ -32,25 +41,22 @@ def read(file: InputFile, candidates: Candidates, output: Output) -> None:
         "label, description or metadata": ~predicate.str.starts_with(_DIRECT),
         commonsense.OTHER_PROPERTY: ~predicate.is_in(list(_USED)),
     }
-    for lines in line_frames(file, whole_row=r'(>|"|@[\w-]+) ?\.$|^#'):
-        triples = lines.remove(line.str.starts_with("#")).select(parts.struct.unnest())
-        output.read += triples.height
-        claims = output.sift(triples, rules).select(
-            subject.str.extract(f"^{_ENTITY}"),
-            predicate.replace(_USED),
-            pl.when(predicate.replace(_USED).is_in(list(commonsense.IDENTIFIER_SCHEMES)))
-            .then(value.str.extract(r'^"([^"]+)"'))
-            .otherwise(value.str.extract(f"^{_ENTITY}")),
-        )
-        claims = output.sift(claims, {commonsense.NO_ENTITY: subject.is_null() | value.is_null()})
-        texts = triples.filter(
-            value.str.ends_with('"@en .'), predicate.is_in(list(_FIELDS))
-        ).select(
-            id=subject.str.extract(f"^{_ENTITY}"),
-            field=predicate.replace(_FIELDS),
-            text=value.str.slice(1).str.strip_suffix('"@en .'),
-        )
-        candidates.add(claims, _unescaped(texts.drop_nulls()))
+    triples = lines.remove(line.str.starts_with("#")).select(parts.struct.unnest())
+    account.read += triples.height
+    claims = account.sift(triples, rules).select(
+        subject.str.extract(f"^{_ENTITY}"),
+        predicate.replace(_USED),
+        pl.when(predicate.replace(_USED).is_in(list(commonsense.IDENTIFIER_SCHEMES)))
+        .then(value.str.extract(r'^"([^"]+)"'))
+        .otherwise(value.str.extract(f"^{_ENTITY}")),
+    )
+    claims = account.sift(claims, {commonsense.NO_ENTITY: subject.is_null() | value.is_null()})
+    texts = triples.filter(value.str.ends_with('"@en .'), predicate.is_in(list(_FIELDS))).select(
+        id=subject.str.extract(f"^{_ENTITY}"),
+        field=predicate.replace(_FIELDS),
+        text=value.str.slice(1).str.strip_suffix('"@en .'),
+    )
+    return claims, _unescaped(texts.drop_nulls()), account
 
 
 def _unescaped(texts: pl.DataFrame) -> pl.DataFrame:

@@ -1,0 +1,1 @@
+"""`kgengine serve`: the explorer page, the JSON API and the ConceptNet API."""
