@@ -151,6 +151,7 @@ class Asking(ABC):
         from kgengine.answering.predictions import prepare_file, write_predictions
         from kgengine.chat.replies import counting
         from kgengine.datasets.files import DEV, are_written, read_data
+        from kgengine.writing import replacing
 
         within(1, None, limit=limit)
         dataset = read_data(data, DEV, Path(labels) if labels else None)
@@ -162,7 +163,8 @@ class Asking(ABC):
             answers = self._answer(questions, at_endpoint(model, endpoint), method, False)
         result = score(questions, answers, usage if usage.calls or usage.cached else None)
         if predictions:
-            write_predictions(Path(predictions), questions, result.predictions)
+            with replacing(Path(predictions)) as staged:
+                write_predictions(staged, questions, result.predictions)
         return result
 
     def ablate(

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import resource
 import shutil
 import subprocess
 import time
@@ -129,3 +130,19 @@ def test_bad_requests(tmp_path, arguments, message):
     assert (done.returncode, done.stdout) == (1, "")
     assert message in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_disk_that_takes_no_more_is_named_and_nothing_is_lost(tmp_path):
+    def small_files_only():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+    graph, out = graph_of(tmp_path, "zorb,IsA,fruit"), write(tmp_path / "rows.csv", "earlier")
+    before = edge_ids(graph)
+    for command in (
+        ["build", "sample"],
+        ["query", "UNWIND range(1, 999) AS n RETURN n", "--out", out],
+        ["export", "--format", "ttl", "--out", out],
+    ):
+        done = cli(*command, "--graph", graph.path, preexec_fn=small_files_only)
+        assert done.stderr.splitlines()[-1].startswith("Error: [Errno 27]"), done.stderr
+    assert (edge_ids(graph), out.read_text()) == (before, "earlier")

@@ -13,6 +13,7 @@ import msgspec
 from kgengine.cypher.result import Result
 from kgengine.errors import InputError
 from kgengine.spreadsheets import as_text
+from kgengine.writing import replacing
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -30,7 +31,7 @@ def write(result: Result, chosen: str | None, out: Path | None) -> None:
         writer(result, sys.stdout.buffer)
         sys.stdout.buffer.flush()
     else:
-        with out.open("wb") as file:
+        with replacing(out) as staged, staged.open("wb") as file:
             writer(result, file)
 
 

@@ -25,6 +25,8 @@ _STORE = "cypher-ladybug-0.24.1-2"
 _FILE = "graph.lbug"
 # Unless it is told a size, ladybug reserves 8 TB of address space.
 _MAX_BYTES = 1 << 37
+# It never gives memory back, so a process that serves many clients is replaced when it has grown.
+_MOST_KEPT = 256 << 20
 
 
 def load_statements(snapshot: Snapshot) -> list[str]:
@@ -110,6 +112,8 @@ class EmbeddedStore:
         except ValueError as error:
             raise QueryError("Parameters must be plain text, numbers, lists or dicts.") from error
         finally:
+            if bounds and worker.memory() > _MOST_KEPT:
+                worker.stop()
             if worker.alive:
                 self._idle.append(worker)
         names = names or [name.rstrip() for name in reply["columns"]]

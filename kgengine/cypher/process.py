@@ -74,15 +74,19 @@ class Worker:
                 self._process.kill()
                 return
 
-    def _uses_too_much_memory(self) -> bool:
+    def memory(self) -> int:
         import psutil
 
         with contextlib.suppress(psutil.NoSuchProcess):
-            used = psutil.Process(self._process.pid).memory_info().rss
-            memory = psutil.virtual_memory()
-            # Several may run at once, so none may hold more than is left either.
-            return bool(used > min(_MEMORY_SHARE * memory.total, memory.available))
-        return False
+            return int(psutil.Process(self._process.pid).memory_info().rss)
+        return 0
+
+    def _uses_too_much_memory(self) -> bool:
+        import psutil
+
+        machine = psutil.virtual_memory()
+        # Several may run at once, so none may hold more than is left either.
+        return bool(self.memory() > min(_MEMORY_SHARE * machine.total, machine.available))
 
 
 _started_early: list[Worker] = []

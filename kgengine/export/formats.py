@@ -1,11 +1,11 @@
 """Choosing a writer, and putting its output in place only once it is whole."""
 
-import tempfile
 from pathlib import Path
 
 from kgengine.errors import InputError
 from kgengine.export import FORMATS
 from kgengine.graph.folder import Snapshot
+from kgengine.writing import replacing
 
 
 def export(snapshot: Snapshot, format: str, out: Path, merge: bool) -> None:
@@ -21,11 +21,8 @@ def export(snapshot: Snapshot, format: str, out: Path, merge: bool) -> None:
     elif out.is_dir():
         raise InputError(f"{out} is a folder. Give the name of a file.")
     snapshot.check_tables()
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".partial-") as scratch:
-        staged = Path(scratch) / out.resolve().name
+    with replacing(out.resolve()) as staged:
         _write(snapshot, format, staged, merge)
-        staged.replace(out)
 
 
 def _write(snapshot: Snapshot, format: str, out: Path, merge: bool) -> None:

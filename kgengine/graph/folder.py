@@ -119,9 +119,11 @@ class Snapshot:
             return target
         from filelock import FileLock
 
+        from kgengine.writing import system_errors
+
         self.check_tables()
         target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_name(f"{name}.lock")):
+        with system_errors(target), FileLock(target.with_name(f"{name}.lock")):
             if not target.exists():
                 partial = target.with_name(f"{name}.partial")
                 shutil.rmtree(partial, ignore_errors=True)

@@ -19,6 +19,7 @@ from kgengine.errors import BuildError
 from kgengine.graph import folder
 from kgengine.graph.folder import Filters, Manifest, Snapshot, SourceRecord
 from kgengine.graph.tables import write_tables
+from kgengine.writing import system_errors
 from kgloaders.catalog import SOURCES
 from kgloaders.errors import LoadError
 
@@ -49,7 +50,7 @@ class Revision:
 def revising(root: Path) -> Iterator[Revision]:
     """When the block ends without an error, the graph is made again and published."""
     try:
-        with _sole_writer(root):
+        with system_errors(root), _sole_writer(root):
             old = _published(root)
             revision = Revision(
                 root, dict(old.sources) if old else {}, old.filters if old else Filters()

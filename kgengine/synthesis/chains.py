@@ -14,7 +14,7 @@ from kgengine.synthesis.recipe import KINDS, THREE_HOP, TWO_HOP
 
 _KIND_OF = {2: TWO_HOP, 3: THREE_HOP}
 _OF_A_HEAD = 2
-_WITHOUT_N = 10_000
+_FEWEST, _WITHOUT_N = 200, 10_000
 # Some are lost to wording and distractors.
 _SURPLUS, _HEADS_FOR_EACH = 3, 2
 
@@ -34,7 +34,7 @@ def chains(facts: pl.DataFrame, context: Context) -> list[Chain]:
         return []
     share = sum(KINDS[kind] for kind in kinds) / sum(KINDS[kind] for kind in context.kinds)
     wanted = (
-        max(1000, round(_SURPLUS * share * context.recipe.n)) if context.recipe.n else _WITHOUT_N
+        max(_FEWEST, round(_SURPLUS * share * context.recipe.n)) if context.recipe.n else _WITHOUT_N
     )
     is_given = np.zeros(len(graph.head), bool)
     is_given[facts["edge"]] = True

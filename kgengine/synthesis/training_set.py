@@ -21,6 +21,7 @@ from kgengine.synthesis import facts, pipeline
 from kgengine.synthesis.card import FORMAT, MARK, TrainingSet, data_card
 from kgengine.synthesis.context import Context
 from kgengine.synthesis.recipe import FORMATS, SPLITS, Recipe
+from kgengine.writing import system_errors
 
 _COUNTED = {"kind": "kind", "relation": "relations", "source": "sources"}
 
@@ -50,7 +51,10 @@ def write_set(
         else facts_of(rows, engine.graph, context.dropped)
     )
     existing = next(folder for folder in (out, *out.absolute().parents) if folder.is_dir())
-    with tempfile.TemporaryDirectory(dir=existing, prefix=".partial-") as scratch:
+    with (
+        system_errors(out),
+        tempfile.TemporaryDirectory(dir=existing, prefix=".partial-") as scratch,
+    ):
         staged = Path(scratch)
         sizes, counts = _write_splits(pipeline.batches(selected, context), staged, recipe.format)
         reasons = dict((+context.dropped).most_common())

@@ -18,6 +18,7 @@ from kgengine.scoring.card import CHECKPOINT, Card, DataFile, Member, write_card
 from kgengine.scoring.methods import Method
 from kgengine.training.destination import new_model_folder
 from kgengine.training.settings import Settings
+from kgengine.writing import system_errors
 
 with needs_extra("neural"):
     import torch
@@ -66,7 +67,7 @@ def train(
     recipe = msgspec.json.encode([base, method, settings, questions, held_out, fingerprint])
 
     is_main = accelerator.is_main_process
-    with new_model_folder(out) if is_main else nullcontext():
+    with system_errors(out), new_model_folder(out) if is_main else nullcontext():
         if is_main:
             logger.info(
                 f"Training on {len(examples):,} questions, with {len(unseen):,} held out: "
