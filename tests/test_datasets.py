@@ -140,5 +140,5 @@ def test_a_bad_file_gets_a_message_that_names_the_cause(tmp_path, text, message)
 
 def test_no_break_spaces_are_spaces(tmp_path):
     line = '{"question": "Is\xa0it?", "options": ["it\xa0is", "no"], "label": 0}'
-    (question,) = read_questions(write(tmp_path / "pasted.jsonl", line))
+    (question,) = read_data(write(tmp_path / "pasted.jsonl", line), DEV).questions
     assert (question.text, question.options[0]) == ("Is it?", "it is")

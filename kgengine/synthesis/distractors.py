@@ -25,6 +25,7 @@ _MOST_TRIES = 2000
 _WORTH_A_ROUND = 0.1
 # An answer may be right so many times more than its turns as a wrong option would allow.
 _SLACK = 1
+_PLENTY = 1000
 
 type Tries = tuple[Numbers, Numbers, Numbers]
 """Items, the nodes offered to them, and what those are the right answer about."""
@@ -58,6 +59,8 @@ class Dealer:
         self._answer, self._given, self._group, self._relation, self._people = (
             items[name].to_numpy() for name in ("answer", "given", "group", "relation", "people")
         )
+        # With so many to spare, an item goes if its options would upset the balance at all.
+        self._is_strict = context.is_whole_graph and items.height >= _PLENTY
         # An answer that is right in one split and wrong in another would be a clue too.
         self._table = self._group * len(SPLITS) + items["split"].to_numpy()
         self._asks_head = items.select(ASKS_HEAD).to_series().to_numpy()
@@ -81,7 +84,7 @@ class Dealer:
                 assert near
                 waiting = self._try(waiting, self._offer(waiting, near(waiting)), slot)
             waiting = self._deal_out(waiting, slot)
-            for attempt in range(_DRAWS + _DRAWS_FROM_THE_GRAPH):
+            for attempt in range(_DRAWS + _DRAWS_FROM_THE_GRAPH * (not self._is_strict)):
                 if not len(waiting):
                     break
                 items = waiting.repeat(np.clip(_MOST_TRIES // len(waiting), 1, 4))
@@ -193,7 +196,8 @@ class Dealer:
             self._context.meaning(wrong.ravel()), minlength=right.max(initial=0) + 1
         )
         earlier = pl.DataFrame({"right": right}).select(pl.int_range(pl.len()).over("right"))
-        return np.asarray(earlier.to_series().to_numpy() >= turns[right] / wrong.shape[1] + _SLACK)
+        allowed = turns[right] / wrong.shape[1] + (0 if self._is_strict else _SLACK)
+        return np.asarray(earlier.to_series().to_numpy() >= allowed)
 
 
 def _people(texts: pl.Series) -> Numbers:
