@@ -20,7 +20,7 @@ from kgengine.synthesis import facts, grammar
 from kgengine.synthesis.context import Context
 from kgengine.synthesis.meanings import relation_bits
 from kgengine.synthesis.recipe import Recipe
-from measure import WORK, machine, run
+from measure import KGENGINE, WORK, machine, run
 
 RELATIONS = "IsA", "UsedFor", "AtLocation", "CapableOf", "PartOf", "xWant", "xNeed"
 COLUMNS = "RETURN h.id AS head, type(r) AS relation, t.id AS tail"
@@ -120,11 +120,13 @@ def speed(graph: kgengine.Graph, folder: Path) -> None:
 
 def memory(graph: kgengine.Graph, folder: Path) -> None:
     query = f"MATCH (h)-[r]->(t) {COLUMNS}"
-    kinds = (f"--kind={kind}" for kind in ("one-hop", "inverse", "conjunction"))
-    print(
-        run(sys.executable, "-m", "kgengine", "synth", query, *kinds, "-n1000000", "--out", folder)
-    )
-    print(json.loads((folder / "manifest.json").read_text())["questions"])
+    kinds = [f"--kind={kind}" for kind in ("one-hop", "inverse", "conjunction")]
+    for options in 3, 2:
+        cost = run(
+            KGENGINE, "synth", query, *kinds, "-n1000000", "--options", options, "--out", folder
+        )
+        made = json.loads((folder / "manifest.json").read_text())["questions"]
+        print(f"{options} options: {sum(made.values()):,} questions, {cost}")
 
 
 def giveaway(graph: kgengine.Graph, folder: Path) -> None:
