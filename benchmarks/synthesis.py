@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+import generate
 import kgengine
 from kgengine import embedding
 from kgengine.synthesis import facts, grammar
@@ -119,14 +120,15 @@ def speed(graph: kgengine.Graph, folder: Path) -> None:
 
 
 def memory(graph: kgengine.Graph, folder: Path) -> None:
+    """The real graph has too few facts for a million questions."""
     query = f"MATCH (h)-[r]->(t) {COLUMNS}"
     kinds = [f"--kind={kind}" for kind in ("one-hop", "inverse", "conjunction")]
-    for options in 3, 2:
-        cost = run(
-            KGENGINE, "synth", query, *kinds, "-n1000000", "--options", options, "--out", folder
-        )
+    for source in graph.path, generate.built_cskg(WORK, 0.2):
+        command = KGENGINE, "synth", query, *kinds, "--out", folder, "--graph", source
+        run(*command, "-n10")
+        cost = run(*command, "-n1000000")
         made = json.loads((folder / "manifest.json").read_text())["questions"]
-        print(f"{options} options: {sum(made.values()):,} questions, {cost}")
+        print(f"{source.name}: {sum(made.values()):,} questions, {cost}")
 
 
 def giveaway(graph: kgengine.Graph, folder: Path) -> None:

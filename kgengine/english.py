@@ -53,7 +53,7 @@ _DOUBLED = re.compile(r"(.+([^aeiou]))\2(?:ed|ing|er|est|es)")
 _NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "anti", "mis")
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 15)
 def spelled_out(written: str) -> tuple[str, ...]:
     """One written word in lower case, with "isn't" as "is not" and "dog's" as "dog"."""
     word = unicodedata.normalize("NFKC", written).lower().replace("’", "'")
@@ -85,7 +85,7 @@ def is_name(written: str) -> bool:
     return written.istitle() and (not is_known(word) or simplemma.lemmatize(word, "en").istitle())
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 15)
 def lemma(word: str) -> str:
     if not word.isalpha():
         return word

@@ -24,7 +24,7 @@ from kgengine.server.settings import TOKEN, Settings
 def serve(graph: str | None, **how: Any) -> None:
     """Serve the explorer page, a JSON API and ConceptNet's API."""
     with kgengine.open(graph) as opened:
-        opened.serve(token=os.environ.get(TOKEN), **how)
+        opened.serve(**how)
     # Python would wait for a thread that is still fetching a model or building an index.
     os._exit(0)
 

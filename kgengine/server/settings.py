@@ -2,6 +2,7 @@
 
 import ipaddress
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -18,7 +19,7 @@ class Settings:
     port: int = 8700
     allow_host: Sequence[str] = ()
     """Further names by which clients reach it."""
-    token: str | None = field(default=None, repr=False)
+    token: str | None = field(default_factory=lambda: os.environ.get(TOKEN), repr=False)
     timeout: float = 10
     """Seconds that a Cypher query may take."""
     preload: bool = False
