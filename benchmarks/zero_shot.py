@@ -14,7 +14,10 @@ import numpy as np
 
 import kgengine
 from kgengine import english, relations
+from kgengine.answering.results import likeliest
+from kgengine.datasets.files import read_questions
 from kgengine.question import Question
+from kgengine.scoring import ensemble
 from kgengine.scoring.card import CARD
 from measure import WORK
 
@@ -74,11 +77,15 @@ def published(graph: kgengine.Graph, count: int, _: Path) -> list[list[Question]
     return [questions]
 
 
-def report(name: str, graph: kgengine.Graph, data: Path, file: Path, **how) -> None:
+def report(
+    name: str, data: Path, file: Path, model: Path | str, method: str, limit: int | None = None
+) -> None:
     found = json.loads(file.read_text()) if file.exists() else {}
     for benchmark, path in DEV.items():
         if benchmark not in found:
-            found[benchmark] = graph.evaluate(data / path, **how).accuracy_without_graph
+            questions = read_questions(data / path)[:limit]
+            scored = zip(questions, ensemble.logits(questions, model, method), strict=True)
+            found[benchmark] = np.mean([likeliest(q.options, s) == q.label for q, s in scored])
             file.write_text(json.dumps(found))
     shown = ", ".join(f"{benchmark} {100 * share:.1f}" for benchmark, share in found.items())
     print(f"{name}: {shown}; mean {100 * np.mean(list(found.values())):.1f}", flush=True)
@@ -106,10 +113,9 @@ def main() -> None:
                 freeze=4,
                 dropout=False,
             )
-        report(make.__name__, graph, given.data, model.with_suffix(".json"), model=model)
+        report(make.__name__, given.data, model.with_suffix(".json"), model, given.method)
     scores = WORK / f"zero-shot-untrained-{given.untrained_limit}.json"
-    how = {"model": MODEL, "method": "masked", "limit": given.untrained_limit}
-    report("untrained", graph, given.data, scores, **how)
+    report("untrained", given.data, scores, MODEL, "masked", given.untrained_limit)
 
 
 if __name__ == "__main__":

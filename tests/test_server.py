@@ -150,6 +150,10 @@ def test_refusals_name_their_cause(served, route, body, status, says):
     assert (reply.status_code, says in reply.json()["detail"]) == (status, True), reply.text
 
 
+def test_a_body_that_is_not_marked_as_json_is_explained(served):
+    assert "Content-Type" in requests.post(f"{served}/api/query", {"cypher": "RETURN 1"}).text
+
+
 def test_sizes_are_limited_however_they_arrive(served):
     pieces = (b" " * 1024 for _ in range(limits.MAX_BODY_BYTES // 1024 + 1))
     assert requests.post(f"{served}/api/query", pieces).status_code == 413

@@ -45,6 +45,7 @@ class Adjacency:
         folder = snapshot.derived(_LAYOUT, lambda target: _write(snapshot, target))
         arrays = mapped_arrays(folder)
         self.relations = [relations.relation(name) for name in snapshot.manifest.relations]
+        self.codes = {relation.name: code for code, relation in enumerate(self.relations)}
         self.is_link = np.array([r.name in relations.LINKS for r in self.relations], bool)
         self.starts, self.incident = arrays["starts"], arrays["incident"]
         self.head, self.tail, self.relation = arrays["head"], arrays["tail"], arrays["relation"]

@@ -21,7 +21,7 @@ def facts_of(result: Result, graph: Adjacency, dropped: Counter[str]) -> pl.Data
     named = _named_facts(result)
     complete = named.drop_nulls()
     dropped["row has no edge"] += named.height - complete.height
-    codes = {relation.name: code for code, relation in enumerate(graph.relations)}
+    codes = graph.codes
     # On a server, a user may have added UsedFor edges as USED_FOR.
     spellings = relations.resolve_names(complete["relation"].unique())
     codes = {given: codes[name] for given, name in spellings.items() if name in codes} | codes

@@ -24,5 +24,7 @@ async def explain_error(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         status, detail = 422, "; ".join(problems)
+        if isinstance(error.body, bytes):
+            detail = "Send the body with Content-Type: application/json."
     # It may quote half of a surrogate pair, which only an escape can carry.
     return Response(json.dumps({"detail": detail}), status, media_type=Json.media_type)

@@ -72,7 +72,7 @@ def _chains_from(head: int, may_lead: Flags, may_end: Flags, context: Context) -
     graph, network, meaning = context.graph, context.engine.network, context.meanings
     own = meaning.of_node[head]
     stated = set(meaning.tie[meaning.tie_starts[own] : meaning.tie_starts[own + 1]].tolist())
-    codes = {relation.name: code for code, relation in enumerate(graph.relations)}
+    codes = graph.codes
     for claim in context.engine.reasoner.inferred([head], None):
         route = claim.route
         facts = [s >> 1 for s in route.steps if not graph.is_link[graph.relation[s >> 1]]]

@@ -65,8 +65,7 @@ class Dealer:
         self._table = self._group * len(SPLITS) + items["split"].to_numpy()
         self._asks_head = items.select(ASKS_HEAD).to_series().to_numpy()
         self._tail2, self._relation2 = items.select("tail2", "relation2").fill_null(-1).to_numpy().T
-        relations = context.graph.relations
-        codes = {relation.name: code for code, relation in enumerate(relations)}
+        relations, codes = context.graph.relations, context.graph.codes
         self._likeness = codes.get("Synonym", codes.get("SimilarTo", codes.get(HAS_SENSE, 0)))
         is_denial = np.array([each.negative and bool(each.opposite) for each in relations])
         opposite = np.array([codes.get(each.opposite or "", -1) for each in relations])
