@@ -77,18 +77,24 @@ def published(graph: kgengine.Graph, count: int, _: Path) -> list[list[Question]
     return [questions]
 
 
-def report(
-    name: str, data: Path, file: Path, model: Path | str, method: str, limit: int | None = None
-) -> None:
+def outcomes(
+    data: Path, file: Path, model: Path | str, method: str, limit: int | None
+) -> dict[str, list[bool]]:
+    """For each benchmark, whether each question is answered right. `file` keeps them."""
     found = json.loads(file.read_text()) if file.exists() else {}
     for benchmark, path in DEV.items():
-        if benchmark not in found:
-            questions = read_questions(data / path)[:limit]
+        known = found.setdefault(benchmark, [])
+        if questions := read_questions(data / path)[len(known) : limit]:
             scored = zip(questions, ensemble.logits(questions, model, method), strict=True)
-            found[benchmark] = np.mean([likeliest(q.options, s) == q.label for q, s in scored])
+            known += [likeliest(q.options, logits) == q.label for q, logits in scored]
             file.write_text(json.dumps(found))
-    shown = ", ".join(f"{benchmark} {100 * share:.1f}" for benchmark, share in found.items())
-    print(f"{name}: {shown}; mean {100 * np.mean(list(found.values())):.1f}", flush=True)
+    return found
+
+
+def report(name: str, found: dict[str, list[bool]], limit: int | None) -> None:
+    shares = {benchmark: 100 * np.mean(each[:limit]) for benchmark, each in found.items()}
+    shown = ", ".join(f"{benchmark} {share:.1f}" for benchmark, share in shares.items())
+    print(f"{name}, {limit or 'all'}: {shown}; mean {np.mean([*shares.values()]):.1f}", flush=True)
 
 
 def main() -> None:
@@ -96,11 +102,13 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a folder with a folder for each benchmark")
     parser.add_argument("--questions", type=int, default=50_000)
     parser.add_argument("--method", default="choice", help="choice, or the far slower masked")
-    parser.add_argument("--untrained-limit", type=int, help="questions of each dev set")
+    for baseline in "published", "untrained":
+        parser.add_argument(f"--{baseline}-limit", type=int, help="questions of each dev set")
     given, graph = parser.parse_args(), kgengine.open()
     folder = WORK / f"zero-shot-{given.method}-{given.questions}"
     folder.mkdir(exist_ok=True)
-    for make in synthesised, published:
+    limits = given.published_limit, given.untrained_limit
+    for make, limit in (synthesised, None), (published, given.published_limit):
         model = folder / make.__name__
         if not (model / CARD).exists():
             kgengine.train(
@@ -113,9 +121,11 @@ def main() -> None:
                 freeze=4,
                 dropout=False,
             )
-        report(make.__name__, given.data, model.with_suffix(".json"), model, given.method)
-    scores = WORK / f"zero-shot-untrained-{given.untrained_limit}.json"
-    report("untrained", given.data, scores, MODEL, "masked", given.untrained_limit)
+        found = outcomes(given.data, model.with_suffix(".json"), model, given.method, limit)
+        for shown in [limit] if make is published else dict.fromkeys([None, *limits]):
+            report(make.__name__, found, shown)
+    found = outcomes(given.data, WORK / "zero-shot-untrained.json", MODEL, "masked", limits[1])
+    report("untrained", found, limits[1])
 
 
 if __name__ == "__main__":
