@@ -136,9 +136,3 @@ def test_an_archive_as_it_is_downloaded(tmp_path):
 def test_a_bad_file_gets_a_message_that_names_the_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, text)
-
-
-def test_no_break_spaces_are_spaces(tmp_path):
-    line = '{"question": "Is\xa0it?", "options": ["it\xa0is", "no"], "label": 0}'
-    (question,) = read_data(write(tmp_path / "pasted.jsonl", line), DEV).questions
-    assert (question.text, question.options[0]) == ("Is it?", "it is")

@@ -14,6 +14,7 @@ from kgengine.question import CHECK
 from kgengine.scoring import calibration, ensemble
 from kgengine.scoring.loading import load_final
 from kgengine.scoring.methods import parse_method
+from kgengine.scoring.texts import segments
 from support import SMALL_READER
 from tiny_models import pairs, tiny_model
 
@@ -152,3 +153,7 @@ def test_a_card_from_a_later_release_or_damaged(models, sample, tmp_path):
     card.write_text("{")
     with pytest.raises(InputError, match="is damaged"):
         sample.check(STATEMENTS, model=card.parent)
+
+
+def test_no_break_spaces_are_read_as_spaces():
+    assert segments(Question("Is\xa0it?"), "it\xa0is") == ("Is it?", "it is")

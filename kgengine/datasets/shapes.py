@@ -79,8 +79,6 @@ def entry_of(record: Record) -> Entry:
     name = next((fields[key] for key in ("id", "qid", "storyid") if key in fields), record.line)
     evidence = fields.get("evidence")
     edges = evidence if isinstance(evidence, list) else ()
-    # Text from web pages and word processors has them.
-    text, *options = (each.replace("\N{NO-BREAK SPACE}", " ") for each in (text, *options))
     question = Question(text, options, None, edges, str(name), shape.task, references)
     label = next((fields[key] for key in _LABELS if key in fields), None)
     return Entry(question, record, label, letters, first_label)

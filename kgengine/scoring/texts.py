@@ -25,9 +25,11 @@ def segments(question: Question, option: str) -> tuple[str, ...]:
         return (as_sentence(option),)
     if question.task == EXPLAIN:
         return as_sentence(question.text), as_sentence(option)
-    if len(around := _BLANK.split(question.text)) == 2:
+    # Pasted text has them, and to some tokenizers they are strange bytes.
+    text, option = (each.replace("\N{NO-BREAK SPACE}", " ") for each in (question.text, option))
+    if len(around := _BLANK.split(text)) == 2:
         return (option.strip().join(around),)
-    return question.text.strip(), option.strip()
+    return text.strip(), option.strip()
 
 
 def fixed_order(question: Question) -> list[int]:
