@@ -2,7 +2,9 @@ import json
 import re
 from collections import Counter
 from itertools import combinations
+from types import SimpleNamespace
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,8 +13,10 @@ import kgengine
 from kgengine import InputError
 from kgengine.datasets.files import TRAIN, read_data
 from kgengine.embedding import embed
+from kgengine.synthesis import grammar
 from kgengine.synthesis.grammar import FORMS, phrase
 from kgengine.synthesis.recipe import FORMATS, KINDS, STYLES
+from kgengine.synthesis.usage import Usage
 from kgengine.word_classes import stems
 from support import SMALL_READER, cli, edge_ids, graph_of, write
 
@@ -339,3 +343,28 @@ def test_the_users_own_training_file_is_not_overwritten(sample, tmp_path):
     with pytest.raises(InputError, match="not from `synth`"):
         sample.synth(USES, tmp_path)
     assert mine.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("label", "form", "in_dictionary", "is_kept"),
+    [
+        ("ride horse", "noun", False, False),
+        ("water cool", "place", False, False),
+        ("paper clip", "noun", True, True),
+        ("kitchen table", "noun", False, True),
+        ("personx conducts persony investigation", "clause", False, False),
+        ("personx closes my eyes", "clause", False, False),
+        ("personx meets woman", "clause", False, False),
+        ("personx opens persony's gift", "clause", False, True),
+    ],
+)
+def test_garbled_labels_are_not_everyday(label, form, in_dictionary, is_kept):
+    assert grammar.is_everyday(label, form, in_dictionary) == is_kept
+
+
+def test_glosses_decide_which_nouns_take_an_article():
+    usage = Usage(
+        SimpleNamespace(glosses=pl.Series("gloss", ["a store that sells books on geometry"] * 4))
+    )
+    texts = "a store", "going to store", "geometry", "a geometry", "a zorb"
+    assert [usage.allows(text, False) for text in texts] == [True, False, True, False, True]
