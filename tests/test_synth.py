@@ -13,8 +13,7 @@ import kgengine
 from kgengine import InputError
 from kgengine.datasets.files import TRAIN, read_data
 from kgengine.embedding import embed
-from kgengine.synthesis import grammar
-from kgengine.synthesis.grammar import FORMS, phrase
+from kgengine.synthesis.grammar import FORMS, is_everyday, phrase
 from kgengine.synthesis.recipe import FORMATS, KINDS, STYLES
 from kgengine.synthesis.usage import Usage
 from kgengine.word_classes import stems
@@ -359,7 +358,7 @@ def test_the_users_own_training_file_is_not_overwritten(sample, tmp_path):
     ],
 )
 def test_garbled_labels_are_not_everyday(label, form, in_dictionary, is_kept):
-    assert grammar.is_everyday(label, form, in_dictionary) == is_kept
+    assert is_everyday(label, form, in_dictionary) == is_kept
 
 
 def test_glosses_decide_which_nouns_take_an_article():
